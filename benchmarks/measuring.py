@@ -1,0 +1,59 @@
+"""Time one contender on one workload, in a process of its own."""
+
+import resource
+import statistics
+import time
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+
+import duckdb
+from contenders import CONTENDERS
+from workloads import Workload
+
+_RUNS = 7
+_ENOUGH_SECONDS = 6
+_TIMEOUT_SECONDS = 240
+
+
+@dataclass(frozen=True)
+class Measurement:
+    method: str
+    seconds: float
+    peak_megabytes: float
+    itemsets: int
+    fingerprint: int
+
+
+def measure(database: Path, workload: Workload, contender: str, method: str) -> Measurement:
+    with get_context("spawn").Pool(1) as pool:
+        job = pool.apply_async(_measure, (database, workload, contender, method))
+        return job.get(_TIMEOUT_SECONDS)
+
+
+def _measure(database: Path, workload: Workload, contender: str, method: str) -> Measurement:
+    run = CONTENDERS[contender]
+    with duckdb.connect(database, read_only=True) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        if method == "auto":
+            run(connection, workload, "fp-growth")
+        as_rows = run(connection, workload, method)
+        times: list[float] = []
+        while len(times) < _RUNS and sum(times) < _ENOUGH_SECONDS:
+            del as_rows
+            started = time.perf_counter()
+            as_rows = run(connection, workload, method)
+            times.append(time.perf_counter() - started)
+        peak = _peak_megabytes()
+        rows = connection.from_arrow(as_rows())
+        checks = "count(*), sum(hash(list_sort(items::TEXT[])::TEXT || count))"
+        ((itemsets, fingerprint),) = rows.aggregate(checks).fetchall()
+    return Measurement(method, statistics.median(times), peak, itemsets, fingerprint)
+
+
+def _peak_megabytes() -> float:
+    # On Linux, getrusage starts a child at its parent's peak.
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().split("VmHWM:")[1].split()[0]) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

@@ -1,0 +1,67 @@
+"""The data that the benchmarks mine, as (basket, item) tables in one DuckDB file."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Workload:
+    table: str
+    min_count: int
+    known_itemsets: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.table}, {self.min_count}"
+
+
+def build(database: Path, data: Path, tables: set[str]) -> None:
+    with duckdb.connect(database) as connection:
+        for table in sorted(tables - {row[0] for row in connection.sql("SHOW TABLES").fetchall()}):
+            _lines(connection, data, table).to_table(table)
+
+
+def _lines(
+    connection: duckdb.DuckDBPyConnection, data: Path, table: str
+) -> duckdb.DuckDBPyRelation:
+    if table == "generated":
+        return connection.from_arrow(_generated())
+    if table == "online_retail":
+        lines = connection.read_csv(str(data / "shops/online_retail.csv.gz"), all_varchar=True)
+        return lines.select("InvoiceNo AS basket, StockCode AS item")
+    rows = connection.read_csv(
+        str(data / f"fimi/{table}.dat.gz"), header=False, columns={"line": "TEXT"}
+    )
+    return rows.select(
+        "(row_number() OVER ())::INT AS basket, unnest(split(trim(line), ' '))::INT AS item"
+    )
+
+
+def _generated(baskets: int = 2_600_000, items: int = 1000, patterns: int = 2000) -> pa.Table:
+    """About 26 million order lines, in the manner of IBM's Quest generator.
+
+    A basket is a few patterns, drawn by popularity, each with some of its items missing.
+    """
+    random = np.random.default_rng(1)
+    sizes = 1 + random.poisson(3, patterns)
+    starts = np.cumsum(sizes) - sizes
+    members = random.choice(items, sizes.sum(), p=_shares(random.exponential(size=items)))
+    survival = random.uniform(0.4, 0.9, patterns)
+
+    buyer = np.repeat(np.arange(baskets), 1 + random.poisson(2.9, baskets))
+    pattern = random.choice(patterns, len(buyer), p=_shares(random.exponential(size=patterns)))
+    length = sizes[pattern]
+    place = np.arange(length.sum()) - np.repeat(np.cumsum(length) - length, length)
+    pattern = np.repeat(pattern, length)
+    kept = random.random(len(pattern)) < survival[pattern]
+    cells = np.unique((np.repeat(buyer, length) * items + members[starts[pattern] + place])[kept])
+    return pa.table(
+        {"basket": (cells // items).astype(np.int32), "item": (cells % items).astype(np.int32)}
+    )
+
+
+def _shares(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum()

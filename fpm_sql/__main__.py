@@ -1,0 +1,3 @@
+from fpm_sql.cli import main
+
+main()

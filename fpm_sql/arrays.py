@@ -1,0 +1,19 @@
+"""Move numbers between NumPy and Arrow without a copy.
+
+Arrow's own converters import pandas where it is installed, which takes longer than most runs.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+
+def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
+    array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return np.from_dlpack(array)
+
+
+def as_arrow(values: Any) -> "pa.Array[Any]":
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])

@@ -1,0 +1,59 @@
+"""The command line: exit statuses, and one clear message for each failure."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from fpm_sql.errors import FpmError
+from fpm_sql.text import printable_lines
+
+_INTERRUPTED = 130
+
+
+def main() -> NoReturn:
+    # A polite kill cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = _run()
+    except KeyboardInterrupt:
+        status = _fail("Interrupted.", _INTERRUPTED)
+    except BrokenPipeError:
+        status = 0
+    except FpmError as error:
+        notes = getattr(error, "__notes__", [])
+        status = _fail("\n".join([f"Error: {error}", *notes]), error.exit_status)
+    except MemoryError:
+        status = _fail("Error: Out of memory. Raise the threshold, or set --max-length.", 1)
+    except OSError as error:
+        status = _fail(f"Error: {error}", 1)
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    # Everything is closed by now. Python's own shutdown would wait for Numba and for large frees.
+    os._exit(status)
+
+
+def _run() -> int:
+    import click
+
+    from fpm_sql.cli.commands import commands
+
+    try:
+        status = commands.main(prog_name="fpm-sql", standalone_mode=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except SystemExit:
+        # Click ends this way when the reader of our output has gone, as `head` does.
+        return 0
+    sys.stdout.flush()
+    return status or 0
+
+
+def _fail(message: str, status: int) -> int:
+    print(printable_lines(message), file=sys.stderr)
+    return status

@@ -1,0 +1,1 @@
+"""Thin adapters for the databases that run our steps."""

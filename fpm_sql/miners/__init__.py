@@ -1,0 +1,1 @@
+"""The three miners. Each takes coded baskets and yields (codes, count) rows."""

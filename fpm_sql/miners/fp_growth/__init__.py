@@ -1,0 +1,1 @@
+"""FP-growth, compiled by Numba. Importing this package does not import Numba."""

@@ -1,0 +1,57 @@
+"""All that the kernels take from Numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from fpm_sql.miners.fp_growth import cache
+
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def kernel(function: Function) -> Function:
+    """A function that Python calls: compiled, cached and free of the GIL."""
+    # Numba picks the cache folder while it decorates; the user's own setting is put back.
+    folder, users_folder = cache.folder(), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or "")
+    try:
+        compiled = numba.njit(nogil=True, cache=folder is not None, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
+
+
+def helper(function: Function) -> Function:
+    """A function that only kernels call. It is cached as a part of them."""
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
+    """Start to load a row of an array into the processor's cache. Any row number is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        index = context.cast(builder, arguments[1], row, numba.intp)
+        offset = builder.mul(index, builder.extract_value(view.strides, 0))
+        address = cgutils.pointer_add(builder, view.data, offset, cgutils.voidptr_t)
+        for_reading, in_all_caches, as_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        hint = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, hint, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, in_all_caches, as_data])
+        return context.get_dummy_value()
+
+    return numba.void(array, row), generate
+
+
+prefetch: Callable[[Ints, int], None] = (
+    (lambda array, row: None) if numba.config.DISABLE_JIT else intrinsic(_prefetch)
+)

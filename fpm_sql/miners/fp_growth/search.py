@@ -1,0 +1,121 @@
+"""Drive the kernels: fill the tree from batches, mine it on all cores, and hand back Arrow."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from fpm_sql.arrays import as_arrow, as_numpy
+from fpm_sql.coding import FOUND_SCHEMA
+from fpm_sql.miners.fp_growth import families, growth, tree
+from fpm_sql.miners.fp_growth.families import FOUND, Limits
+from fpm_sql.miners.fp_growth.jit import Ints
+
+T = TypeVar("T")
+_TASKS_PER_THREAD = 16
+_POLL_SECONDS = 0.02
+# Few enough that a batch's offsets fit 32 bits, also once its codes have become text.
+_BATCH_ROWS = 1 << 16
+# Each task's tally has a cache line to itself.
+_TALLY_WIDTH = 16
+
+
+class Search:
+    """One run. `checkpoint` is called often, and may raise to end it."""
+
+    def __init__(
+        self, items: pa.Table, baskets: int, threads: int, checkpoint: Callable[[], None]
+    ) -> None:
+        ranks = as_numpy(items["rank"])
+        self._codes = np.empty(len(items), np.int32)
+        self._codes[len(items) - ranks] = as_numpy(items["code"])
+        starts = np.zeros(len(items) + 1, np.int32)
+        starts[len(items) - ranks + 1] = as_numpy(items["lines"])
+        np.cumsum(starts, out=starts)
+        self._occurrences = tree.Occurrences(
+            starts, starts[:-1].copy(), np.empty(starts[-1], np.int32), np.zeros(baskets, np.int32)
+        )
+        self._threads = threads
+        self._checkpoint = checkpoint
+        self._stop = np.zeros(1, np.int32)
+        self._tallies = np.zeros((min(len(items), threads * _TASKS_PER_THREAD), _TALLY_WIDTH), int)
+        self._finished: list[int] = []
+
+    def add(self, batch: pa.RecordBatch) -> bool:
+        numbers, ranks = as_numpy(batch["number"]), as_numpy(batch["rank"])
+        return tree.add_lines(self._occurrences, numbers, ranks)
+
+    def progress(self) -> float | None:
+        return len(self._finished) / len(self._tallies) if self._finished else None
+
+    def mine(self, limits: Limits) -> pa.Table | None:
+        """The frequent itemsets, or None if there are too many."""
+        (root,) = self._in_parallel(lambda _: self._grow_tree(), 1, limits)
+        tasks = len(self._tallies)
+
+        def mine_share(task: int) -> Ints:
+            # The rarest items of a dense tree are the most work, so they go first.
+            first = tasks - 1 - task
+            records = growth.mine(root, first, tasks, limits, self._tallies[task], self._stop)
+            self._finished.append(task)
+            return records
+
+        records = self._in_parallel(mine_share, tasks, limits)
+        if self._is_past(limits):
+            return None
+        shares = self._in_parallel(
+            lambda task: _written_out(records[task], self._tallies[task, FOUND]), tasks, limits
+        )
+        return pa.Table.from_batches([batch for share in shares for batch in share], FOUND_SCHEMA)
+
+    def _grow_tree(self) -> tree.FpTree:
+        occurrences = self._occurrences
+        del self._occurrences
+        weights = np.ones(len(occurrences.sizes), np.int32)
+        room = tree.room_for(len(weights), len(occurrences.baskets))
+        return tree.grow_tree(occurrences, weights, self._codes, room, self._stop)
+
+    def _is_past(self, limits: Limits) -> bool:
+        return bool(self._tallies[:, FOUND].sum() > limits.max_results)
+
+    def _in_parallel(self, job: Callable[[int], T], tasks: int, limits: Limits) -> list[T]:
+        with ThreadPoolExecutor(self._threads) as pool:
+            outcomes = [pool.submit(job, task) for task in range(tasks)]
+            try:
+                while wait(outcomes, _POLL_SECONDS).not_done:
+                    self._checkpoint()
+                    self._stop[0] = self._is_past(limits)
+            except BaseException:
+                self._stop[0] = 1
+                pool.shutdown(cancel_futures=True)
+                raise
+        return [outcome.result() for outcome in outcomes]
+
+
+def warm_up() -> None:
+    """Compile the kernels, or load them from the cache, by mining one line."""
+    one, zero = as_arrow(np.ones(1, np.int32)), as_arrow(np.zeros(1, np.int32))
+    search = Search(pa.table({"code": one, "rank": one, "lines": one}), 1, 1, lambda: None)
+    search.add(pa.record_batch({"number": zero, "rank": one}))
+    search.mine(Limits(1, 1, 1))
+
+
+def _written_out(records: Ints, found: int) -> list[pa.RecordBatch]:
+    rows = found + 1
+    lengths, counts = np.empty(rows, np.int32), np.empty(rows, np.int64)
+    offsets = np.empty(rows + 1, np.int64)
+    families.lay_out(records, lengths, counts, offsets)
+    codes = np.empty(offsets[-1], np.int32)
+    families.write_out(records, offsets, codes)
+    batches = []
+    for start in range(1, rows, _BATCH_ROWS):
+        bounds = offsets[start : start + _BATCH_ROWS + 1]
+        lists = pa.ListArray.from_arrays(
+            as_arrow((bounds - bounds[0]).astype(np.int32)),
+            as_arrow(codes[bounds[0] : bounds[-1]]),
+        )
+        count = as_arrow(counts[start : start + _BATCH_ROWS])
+        batches.append(pa.record_batch([lists, count], schema=FOUND_SCHEMA))
+    return batches

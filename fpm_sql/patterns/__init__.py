@@ -1,0 +1,1 @@
+"""What is made of the frequent itemsets, whichever miner found them."""

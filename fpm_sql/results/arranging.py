@@ -1,0 +1,57 @@
+"""Sort a coded result, and keep its first rows or its most varied ones."""
+
+from collections import Counter
+
+import pyarrow as pa
+
+from fpm_sql.executor import Executor
+from fpm_sql.results.shape import Shape
+from fpm_sql.steps import Name, Snippet, Step, Value, step
+
+_MOST_ROWS_PER_ITEM = 2
+_ROWS_PER_ROUND = 4000
+
+
+def first_rows(executor: Executor, coded: Step, shape: Shape, limit: int | None) -> pa.Table:
+    values = {"order": shape.order_by, "limit": limit}
+    return executor.fetch(step("results/first_rows", values, coded=coded))
+
+
+def varied_rows(executor: Executor, coded: Step, shape: Shape, wanted: int) -> pa.Table:
+    """Walk the sort order, and skip an itemset that is shown, a worn item, or a lift of at most 1.
+
+    The engine drops the rows that earlier picks rule out, so few are walked however many there are.
+    """
+    picks: list[pa.Table] = []
+    shown: set[tuple[int, ...]] = set()
+    rows_with: Counter[int] = Counter()
+    while True:
+        worn = tuple(code for code, rows in rows_with.items() if rows >= _MOST_ROWS_PER_ITEM)
+        rows = first_rows(
+            executor, _still_varied(coded, shape, worn, shown), shape, _ROWS_PER_ROUND
+        )
+        sides = zip(*(rows[name].to_pylist() for name in shape.item_lists), strict=True)
+        for at, lists in enumerate(sides):
+            itemset = tuple(sorted(code for codes in lists for code in codes or ()))
+            if itemset in shown or any(rows_with[c] >= _MOST_ROWS_PER_ITEM for c in itemset):
+                continue
+            picks.append(rows.slice(at, 1))
+            shown.add(itemset)
+            rows_with.update(itemset)
+            if len(picks) == wanted:
+                break
+        if len(picks) == wanted or len(rows) < _ROWS_PER_ROUND:
+            return pa.concat_tables([rows.slice(0, 0), *picks]).combine_chunks()
+
+
+def _still_varied(
+    coded: Step, shape: Shape, worn: tuple[int, ...], shown: set[tuple[int, ...]]
+) -> Step:
+    sides = tuple(Name(name) for name in shape.item_lists)
+    values: dict[str, Value] = {
+        "codes": Snippet("flatten([$sides])", sides=sides),
+        "is_positive": Snippet("lift > 1") if "lift" in shape.columns else True,
+        "worn_codes": worn,
+        "shown_itemsets": tuple(Snippet("[$codes]", codes=itemset) for itemset in shown),
+    }
+    return step("results/still_varied", values, coded=coded)

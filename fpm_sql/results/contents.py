@@ -1,0 +1,34 @@
+"""What a result holds: its rows, with codes for items, and all that is needed to read them."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from fpm_sql.executor import Executor
+from fpm_sql.results import labels
+from fpm_sql.results.run import Run
+from fpm_sql.results.shape import Shape
+from fpm_sql.steps import Step
+
+
+@dataclass(frozen=True)
+class Contents:
+    rows: pa.Table
+    dictionary: labels.Dictionary
+    shape: Shape
+    run: Run
+    # Whether the rows stand in the shape's order, which every output then keeps.
+    is_sorted: bool = False
+
+    @property
+    def metadata(self) -> str:
+        return self.run.metadata(self.shape.noun)
+
+    def register(self, executor: Executor) -> tuple[Step, Step]:
+        """Show the rows and the dictionary to an engine."""
+        items = self.dictionary.table
+        return executor.register("result", self.rows), executor.register("dictionary", items)
+
+    def labelled(self, coded: Step, items: Step) -> Step:
+        label = self.dictionary.label
+        return labels.in_sql(coded, items, self.shape, label, ordered=self.is_sorted)

@@ -1,0 +1,185 @@
+"""The result of a run."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
+
+import pyarrow as pa
+
+from fpm_sql.engines import duckdb
+from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor
+from fpm_sql.options import RunOptions, ViewOptions
+from fpm_sql.results import arranging, formats, labels, screen
+from fpm_sql.results.contents import Contents
+from fpm_sql.results.run import Run
+from fpm_sql.results.screen import SCREEN_ROWS, Panel
+from fpm_sql.results.storing import Target
+from fpm_sql.sources.opening import Source
+from fpm_sql.text import counted
+from fpm_sql.trace import Statement
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+
+T = TypeVar("T")
+
+
+class Result:
+    """Rows in memory. They hold no connection, and outlive their source."""
+
+    def __init__(self, contents: Contents, source: Source, options: RunOptions) -> None:
+        self.run: Run = contents.run
+        self._held: Contents | None = contents
+        self._source = source
+        self._options = RunOptions(
+            threads=options.threads, memory_limit=options.memory_limit, quiet=options.quiet
+        )
+        self._found = len(contents.rows)
+        self._cut = ""
+
+    def __len__(self) -> int:
+        return len(self._contents.rows)
+
+    @property
+    def summary(self) -> str:
+        """What was found and how, with a hint if it is nothing."""
+        return self.run.summary(counted(self._found, self._contents.shape.noun))
+
+    @property
+    def trace(self) -> tuple[Statement, ...]:
+        """Each statement of the run, with its step, SQL, rows and seconds."""
+        return self.run.trace
+
+    def to_arrow(self) -> pa.Table:
+        contents = self._contents
+        return labels.in_arrow(contents.rows, contents.dictionary, contents.shape)
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        _require("pandas")
+        return self.to_arrow().to_pandas()
+
+    def to_polars(self) -> "polars.DataFrame":
+        frame: polars.DataFrame = _require("polars").from_arrow(self.to_arrow())
+        return frame
+
+    def to_table(self, name: str, *, replace: bool = False) -> None:
+        """Write a table in the source's database."""
+        Target(self._source, None, name, replace, self._options).write(self._contents)
+
+    def to_file(
+        self, path: str | os.PathLike[str], *, into: str | None = None, replace: bool = False
+    ) -> None:
+        """Write a .csv, .json or .parquet file, or the table `into` in a .duckdb file."""
+        target = Target(self._source, Path(path).expanduser(), into, replace, self._options)
+        target.write(self._contents)
+
+    def to_stream(self, stream: BinaryIO, format: str) -> None:
+        """Write every row as `csv` or `json`."""
+        if format not in ("csv", "json"):
+            raise InputError(f"A stream takes csv or json, not {format!r}.")
+        with tempfile.TemporaryDirectory(prefix="fpm-sql-") as folder:
+            path = Path(folder, f"result.{format}")
+            self.to_file(path)
+            with path.open("rb") as file:
+                shutil.copyfileobj(file, stream)
+
+    def to_screen(self, *, styled: bool = False) -> str:
+        """One screen of the result, as a terminal shows it."""
+        return screen.as_text(self._panels(), styled=styled)
+
+    @property
+    def has_formula_cells(self) -> bool:
+        """Whether CSV output puts an apostrophe before a cell that a spreadsheet would run."""
+        return formats.has_formula_cells(self._contents)
+
+    def close(self) -> None:
+        """Free the rows."""
+        self._held = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"{self.to_screen()}\n{self.summary}" if self._held else "<closed result>"
+
+    def _repr_html_(self) -> str | None:
+        summary = [Panel(title=line) for line in self.summary.split("\n")]
+        return screen.as_html([*self._panels(), *summary]) if self._held else None
+
+    @property
+    def _contents(self) -> Contents:
+        if self._held is None:
+            raise InputError("The result is closed.")
+        return self._held
+
+    def _arrange(self, view: ViewOptions) -> None:
+        if view.varied is not None:
+            rows, self._cut = self._varied(view.varied), "varied"
+        elif view.limit is not None or view.sort is not None:
+            rows, self._cut = self._first(view.limit), "" if view.limit is None else "first"
+        else:
+            return
+        self._held = replace(self._contents, rows=rows, is_sorted=True)
+
+    def _panels(self) -> list[Panel]:
+        shape, rows, cut = self._contents.shape, self._contents.rows, self._cut
+        if not cut and "lift" in shape.columns and len(rows) > SCREEN_ROWS:
+            varied = self._varied(SCREEN_ROWS)
+            rows, cut = (varied, "varied") if len(varied) else (rows, "")
+        if not cut:
+            rows, cut = self._first(SCREEN_ROWS), "first"
+        names = [name for name in shape.columns if name not in shape.off_screen]
+        cells = [[self._shown(name, row[name]) for name in names] for row in rows.to_pylist()]
+        return [Panel(names, cells, footer=self._footer(len(rows), cut))]
+
+    def _footer(self, shown: int, cut: str) -> str:
+        found = counted(self._found, self._contents.shape.noun)
+        if cut == "varied":
+            lift = ", lift above 1" if "lift" in self._contents.shape.columns else ""
+            return (
+                f"{shown:,} varied of {found}: each itemset once, each item at most twice{lift}."
+                "\n--limit gives the plain list."
+            )
+        if shown < self._found:
+            return f"The first {shown:,} of {found}. --limit sets how many; --format csv gives all."
+        return f"{found}."
+
+    def _shown(self, column: str, value: Any) -> Any:
+        contents = self._contents
+        if column in contents.shape.item_lists:
+            return ", ".join(contents.dictionary.text(code) for code in value)
+        return value
+
+    def _first(self, limit: int | None) -> pa.Table:
+        return self._locally(lambda *given: arranging.first_rows(*given, limit))
+
+    def _varied(self, wanted: int) -> pa.Table:
+        return self._locally(lambda *given: arranging.varied_rows(*given, wanted))
+
+    def _locally(self, job: Callable[..., T]) -> T:
+        with duckdb.in_memory(self._options.threads, self._options.memory_limit) as engine:
+            executor = Executor(engine, self._options)
+            coded = executor.register("result", self._contents.rows)
+            return executor.run(lambda: job(executor, coded, self._contents.shape))
+
+
+def arranged(contents: Contents, source: Source, options: RunOptions, view: ViewOptions) -> Result:
+    result = Result(contents, source, options)
+    result._arrange(view)
+    return result
+
+
+def _require(package: str) -> Any:
+    try:
+        return __import__(package)
+    except ImportError:
+        raise InputError(f"to_{package}() needs {package}: pip install {package}") from None

@@ -1,0 +1,109 @@
+"""A step: one SELECT from `sql/`, with the tables that it reads and the values that it takes.
+
+Steps form a graph and run nothing. The executor, the script printer and the macros consume it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.resources import files
+from itertools import takewhile
+from typing import TypeAlias
+
+
+class Name:
+    """The name of a table or column, always quoted, so that it stays a name."""
+
+    def __init__(self, *parts: str) -> None:
+        self.parts = parts
+
+    def __repr__(self) -> str:
+        return f"Name{self.parts!r}"
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """SQL that the engine has already parsed or produced, passed on untouched."""
+
+    sql: str
+
+
+class Snippet:
+    """A constant piece of our own SQL, with values for its `$placeholders`."""
+
+    def __init__(self, template: str, **values: Value) -> None:
+        self.template = template
+        self.values = values
+
+    def __repr__(self) -> str:
+        return f"Snippet({self.template!r}, {self.values!r})"
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A relation. A stored step becomes a scratch table; any other is inlined where it is read."""
+
+    file: str | None
+    name: str
+    reads: Mapping[str, Step] = field(default_factory=dict)
+    values: Mapping[str, Value] = field(default_factory=dict)
+    is_stored: bool = False
+
+    def stored(self, only_if: bool = True) -> Step:
+        return replace(self, is_stored=True) if only_if else self
+
+    def named(self, name: str) -> Step:
+        return replace(self, name=name)
+
+    @property
+    def description(self) -> list[str]:
+        """The lines of the file's header that say what the step does."""
+        header = takewhile(lambda line: line.startswith("-- "), read(str(self.file)).splitlines())
+        return [line.removeprefix("-- ") for line in header]
+
+    def inputs(self) -> Iterator[Step]:
+        yield from self.reads.values()
+        yield from (value for value in self.values.values() if isinstance(value, Step))
+
+    def statement(self) -> list[Step]:
+        """What one statement for this step holds: the inlined steps, and the tables they read."""
+        return _in_order(self, {}, whole_graph=False)
+
+    def graph(self) -> list[Step]:
+        """This step after everything that it depends on."""
+        return _in_order(self, {}, whole_graph=True)
+
+
+# A tuple is spread over the list in which its placeholder stands; a step becomes a subquery.
+Value: TypeAlias = (
+    "bool | int | float | str | Name | Verbatim | Snippet | Step | tuple[Value, ...] | None"
+)
+
+
+def step(file: str, values: Mapping[str, Value] | None = None, /, **reads: Step) -> Step:
+    """The step in `sql/<file>.sql`. Each keyword is a table that the file reads."""
+    return Step(file, file.rpartition("/")[2], reads, values or {})
+
+
+def given(name: str) -> Step:
+    """A relation that is there without our making it, such as a registered Arrow table."""
+    return Step(None, name)
+
+
+@cache
+def read(file: str) -> str:
+    return files("fpm_sql.sql").joinpath(f"{file}.sql").read_text(encoding="utf-8")
+
+
+def _in_order(last: Step, seen: dict[str, Step], *, whole_graph: bool) -> list[Step]:
+    for earlier in last.inputs():
+        if earlier.name in seen:
+            continue
+        if earlier.is_stored and not whole_graph:
+            seen[earlier.name] = earlier
+        else:
+            _in_order(earlier, seen, whole_graph=whole_graph)
+    seen[last.name] = last
+    return list(seen.values())

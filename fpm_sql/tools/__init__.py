@@ -1,0 +1,1 @@
+"""What is built on top of mining: profile, compare, demo, the script and the macros."""

@@ -1,0 +1,143 @@
+"""Table macros that mine with no Python present."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from fpm_sql import rendering
+from fpm_sql.coding import Search
+from fpm_sql.engines.duckdb import DuckDB
+from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor
+from fpm_sql.miners import apriori
+from fpm_sql.options import (
+    DEFAULT_MAX_RESULTS,
+    DEFAULT_MIN_CONFIDENCE,
+    LARGEST_COUNT,
+    RunOptions,
+    SourceOptions,
+)
+from fpm_sql.patterns.rules import RuleSearch
+from fpm_sql.results import labels
+from fpm_sql.results.run import FORMAT_VERSION
+from fpm_sql.results.shape import ITEMSETS, RULES
+from fpm_sql.sources import opening, tables
+from fpm_sql.steps import Snippet, Value, Verbatim, step
+from fpm_sql.tools import standalone
+
+NAMES = ("fpm_itemsets", "fpm_rules")
+_MARK = "fpm-sql macro, format "
+_PARAMETERS = (
+    "source_table, basket_column, item_column,\n  min_support := NULL, min_count := NULL, "
+    f"max_length := NULL, max_results := {DEFAULT_MAX_RESULTS}"
+)
+
+
+def install(database: Any = None) -> str:
+    """Store `fpm_itemsets` and `fpm_rules` in a DuckDB file or connection, and give their SQL.
+
+    With no database, give SQL that defines them for one connection, read-only or not.
+    """
+    if database is None:
+        return "\n".join(_definition(name, "TEMP MACRO") for name in NAMES)
+    definitions = "\n".join(_definition(name, "MACRO") for name in NAMES)
+
+    def store(engine: DuckDB) -> None:
+        for name, version in _installed(engine):
+            if version is None:
+                raise InputError(
+                    f"The database has a macro {name} of its own, which is never overwritten. "
+                    "Rename or drop it."
+                )
+            if version > FORMAT_VERSION:
+                raise InputError(f"{name} comes from a newer fpm-sql. Upgrade, or uninstall first.")
+        for name in NAMES:
+            engine.rows(_definition(name, "MACRO", _qualified(engine, name)))
+
+    _change(database, store)
+    return definitions
+
+
+def uninstall(database: Any) -> list[str]:
+    """Remove our macros from a DuckDB file or connection, and give their names."""
+
+    def remove(engine: DuckDB) -> list[str]:
+        ours = [name for name, version in _installed(engine) if version is not None]
+        for name in ours:
+            engine.rows(f"DROP MACRO TABLE {_qualified(engine, name)}")
+        return ours
+
+    removed: list[str] = _change(database, remove)
+    return removed
+
+
+def _change(database: Any, change: Any) -> Any:
+    source, options = opening.source(database, SourceOptions()), RunOptions(quiet=True)
+    if not source.is_database:
+        raise InputError(f"Macros live in a DuckDB file, and {source.place} is not one.")
+    with source.connect(options, write=True) as engine:
+        return Executor(engine, options).run(lambda: change(engine), commit=True)
+
+
+def _installed(engine: DuckDB) -> list[tuple[str, int | None]]:
+    """The macros that have our names, each with its format version if it is ours."""
+    found = engine.rows(rendering.select(step("standalone/installed", {"names": NAMES})))
+    marks = [(name, re.fullmatch(_MARK + r"(\d+)", comment or "")) for name, comment in found]
+    return [(name, int(mark[1]) if mark else None) for name, mark in marks]
+
+
+def _qualified(engine: DuckDB, name: str) -> str:
+    """A temporary macro of the same name would otherwise be found first."""
+    return rendering.value(tables.new_name(engine, name))
+
+
+def _definition(name: str, kind: str, qualified: str | None = None) -> str:
+    parameters = _PARAMETERS
+    if name == "fpm_rules":
+        parameters += f", min_confidence := {DEFAULT_MIN_CONFIDENCE}"
+    target = qualified or name
+    return (
+        f"CREATE OR REPLACE {kind} {target}(\n  {parameters}\n) AS TABLE\n"
+        f"{_body(for_rules=name == 'fpm_rules')};\n"
+        f"COMMENT ON MACRO TABLE {target} IS '{_MARK}{FORMAT_VERSION}';\n"
+    )
+
+
+def _body(*, for_rules: bool) -> str:
+    numbers = {
+        # By way of text, a DECIMAL becomes the DOUBLE that Python makes of the same digits.
+        name: Snippet("TRY_CAST(CAST($name AS TEXT) AS DOUBLE)", name=Verbatim(name))
+        for name in ("min_support", "min_count", "max_length", "max_results", "min_confidence")
+    }
+    given: dict[str, Value] = {f"given_{name}": Verbatim(name) for name in numbers}
+    if not for_rules:
+        numbers["min_confidence"] = Snippet("0")
+    checked_count = step("standalone/arguments", {**numbers, **given, "largest": LARGEST_COUNT})
+    search = Search(
+        min_support=Snippet("coalesce($given, 0)", given=numbers["min_support"]),
+        min_count=checked_count,
+        max_length=_whole("max_length", LARGEST_COUNT),
+        max_results=_whole("max_results", DEFAULT_MAX_RESULTS),
+    )
+    plan = apriori.plan(step("standalone/any_lines", _columns()).named("lines").stored(), search)
+    plan = replace(plan, coding=replace(plan.coding, key=Snippet("baskets.basket.value")))
+    rule_search = RuleSearch(numbers["min_confidence"]) if for_rules else None
+    coded = standalone.patterns(standalone.found_by_recursion(plan), plan.coding, rule_search)
+    shape, label = RULES if for_rules else ITEMSETS, Snippet("item.value")
+    return rendering.single_query(
+        labels.in_sql(coded, plan.coding.items, shape, label, ordered=True)
+    )
+
+
+def _whole(parameter: str, default: int) -> Value:
+    template = "coalesce(TRY_CAST($name AS INT), $default)"
+    return Snippet(template, name=Verbatim(parameter), default=default)
+
+
+def _columns() -> dict[str, Value]:
+    key_names = Snippet(
+        "CASE WHEN basket_column IS NULL THEN ['_fpm_row'] "
+        "WHEN typeof(basket_column) LIKE '%]' THEN TRY_CAST(basket_column AS TEXT[]) "
+        "ELSE [CAST(basket_column AS TEXT)] END"
+    )
+    return {"key_names": key_names, "keys": Snippet("COLUMNS(* EXCLUDE (_fpm_items))")}

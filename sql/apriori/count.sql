@@ -1,0 +1,17 @@
+-- Count: AND the cover of each candidate's parent with the row of its new item, and add the bits.
+--
+-- Reads: candidates, covers, matrix. Yields: the columns of candidates, and count.
+
+WITH counts AS (
+  SELECT
+    candidates.parent,
+    candidates.code,
+    CAST(sum(bit_count(covers.bits & matrix.bits)) AS BIGINT) AS count
+  FROM candidates
+  JOIN covers ON covers.id = candidates.parent
+  JOIN matrix ON matrix.cell = CAST(candidates.code AS BIGINT) * 4294967296 + covers.word
+  GROUP BY candidates.parent, candidates.code
+)
+SELECT candidates.*, counts.count
+FROM candidates
+JOIN counts ON counts.parent = candidates.parent AND counts.code = candidates.code

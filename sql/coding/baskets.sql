@@ -1,0 +1,8 @@
+-- Number the baskets from 0.
+--
+-- Reads: lines. Yields: basket, number.
+
+SELECT basket, CAST(row_number() OVER (ORDER BY basket ASC) - 1 AS INT) AS number
+FROM lines
+WHERE basket IS NOT NULL
+GROUP BY basket

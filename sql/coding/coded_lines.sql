@@ -1,0 +1,8 @@
+-- The order lines as integers, without the rare items.
+--
+-- Reads: lines, baskets, items. Yields: number, code, rank.
+
+SELECT baskets.number, items.code, items.rank
+FROM lines
+JOIN items ON items.item = lines.item
+JOIN baskets ON baskets.basket = lines.basket

@@ -1,0 +1,15 @@
+-- Count each item's baskets by cardinality (Table 9), and those of at least that size (Table 10).
+--
+-- Reads: ones, baskets, items. Yields: code, cardinality, baskets, at_least.
+
+SELECT
+  items.code,
+  baskets.cardinality,
+  count(*) AS baskets,
+  CAST(
+    sum(count(*)) OVER (PARTITION BY items.code ORDER BY baskets.cardinality DESC) AS BIGINT
+  ) AS at_least
+FROM ones
+JOIN baskets ON baskets.basket = ones.basket
+JOIN items ON items.item = ones.item
+GROUP BY items.code, baskets.cardinality

@@ -1,0 +1,11 @@
+-- An upper bound on the words that counting the next level would touch.
+--
+-- Reads: previous, totals. Yields one row: work.
+
+WITH families AS (
+  SELECT count(*) * (count(*) - 1) / 2 AS joins, avg(count) AS baskets
+  FROM previous
+  GROUP BY parent
+)
+SELECT coalesce(sum(joins * (20 + least(families.baskets, totals.baskets / 63))), 0) AS work
+FROM families, totals

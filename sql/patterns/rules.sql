@@ -1,0 +1,21 @@
+-- The rules with their measures. A positive number over zero is infinity, and 0/0 is NULL.
+--
+-- Reads: rule_counts. Yields: the columns of a rule, with the items as codes.
+
+SELECT
+  antecedent,
+  consequent,
+  CAST(k AS BIGINT) AS count,
+  CAST(a AS BIGINT) AS antecedent_count,
+  CAST(b AS BIGINT) AS consequent_count,
+  k / n AS support,
+  k / a AS confidence,
+  n * k / (a * b) AS lift,
+  (n * k - a * b) / (n * n) AS leverage,
+  CASE
+    WHEN k < a THEN a * (n - b) / (n * (a - k))
+    WHEN b < n THEN CAST('Infinity' AS DOUBLE)
+  END AS conviction,
+  $measures
+FROM rule_counts
+WHERE n * k / (a * b) >= $min_lift

@@ -1,0 +1,7 @@
+-- The result, with the items in place of their codes.
+--
+-- Reads: coded, items. Yields: the columns of coded.
+
+SELECT $columns
+FROM coded, (SELECT list($label ORDER BY code ASC) AS labels FROM items)
+ORDER BY $order

@@ -1,0 +1,7 @@
+-- The order lines to mine: one row for each basket key and item of the source.
+--
+-- Reads: the source. Yields: basket, item.
+
+SELECT $basket AS basket, $item AS item
+FROM $source
+WHERE $condition

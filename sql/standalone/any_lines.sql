@@ -1,0 +1,43 @@
+-- The order lines of a table whose name, columns and types are known only when the macro is called.
+--
+-- A column's collation cannot be taken off without knowing its type, so each key and item is
+-- paired with its bytes. An empty list is still a basket, hence the lines without an item.
+-- DuckDB's error for a missing column shows the lambda, so its parameter says which argument it is.
+-- Reads: the source. Yields: basket, item.
+
+WITH picked AS (
+  SELECT
+    COLUMNS(lambda item_column_name: lower(item_column_name) = lower(item_column)) AS _fpm_items,
+    COLUMNS(
+      lambda basket_column_name:
+        list_contains(list_transform($key_names, lambda name: lower(name)), lower(basket_column_name))
+    )
+  FROM (SELECT *, row_number() OVER () AS _fpm_row FROM query_table(source_table))
+),
+parts AS (
+  SELECT
+    _fpm_items AS items,
+    row(UNPACK($keys)) AS value,
+    concat_ws(' ', UNPACK(if(typeof($keys) = 'VARCHAR', hex(CAST($keys AS TEXT)), NULL))) AS bytes,
+    [UNPACK(constant_or_null(TRUE, $keys))] AS present
+  FROM picked
+),
+keyed AS MATERIALIZED (
+  SELECT
+    items,
+    CASE
+      WHEN len(present) <> len($key_names)
+      THEN error('basket_column names a column that is not in the table, or one column twice.')
+      WHEN list_count(present) = len(present) THEN {'bytes': bytes, 'value': value}
+    END AS basket
+  FROM parts
+)
+SELECT
+  basket,
+  CASE
+    WHEN item IS NOT NULL
+    THEN {'bytes': if(typeof(item) = 'VARCHAR', encode(CAST(item AS TEXT)), NULL), 'value': item}
+  END AS item
+FROM (SELECT basket, unnest([items], recursive := TRUE) AS item FROM keyed)
+UNION ALL
+SELECT basket, NULL FROM keyed WHERE typeof(items) LIKE '%]'
