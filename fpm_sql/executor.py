@@ -15,7 +15,7 @@ from fpm_sql.engines import duckdb
 from fpm_sql.errors import EngineError
 from fpm_sql.options import RunOptions
 from fpm_sql.progress import ProgressBar
-from fpm_sql.steps import Step, given
+from fpm_sql.steps import Step, Verbatim, given
 from fpm_sql.trace import Statement
 
 T = TypeVar("T")
@@ -73,6 +73,7 @@ class Executor:
         return table
 
     def fetch_row(self, step: Step) -> dict[str, Any]:
+        row: dict[str, Any]
         (row,) = self.fetch(step).to_pylist()
         return row
 
@@ -87,7 +88,7 @@ class Executor:
     def write(self, step: Step, template: str, **values: Any) -> None:
         """Run a statement, such as COPY, that has the step's `{select}` inside."""
         select = self._reading(step)
-        sql = rendering.statement(template, select=rendering.Verbatim(select), **values)
+        sql = rendering.statement(template, select=Verbatim(select), **values)
         with self._traced(step, select, sql) as rows:
             rows.append(self.engine.rows(sql)[0][0])
 

@@ -69,7 +69,7 @@ def mine(source: Source, options: ItemsetOptions) -> Result:
         hints = () if len(rows) else (_hint(mined, options),)
         min_count = mined.totals["threshold"]
         run = replace(run, algorithm=mined.algorithm, min_count=min_count, notes=run.notes + hints)
-        return Contents(rows, Dictionary(mined.items, job.lines.item), shape, run)
+        return Contents(rows, Dictionary(mined.items, job.lines.item), shape, run, job.lines.step)
 
     return arranged(on_source(source, options, work), source, options, options)
 

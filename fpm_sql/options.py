@@ -55,7 +55,7 @@ class Options:
             checked: Any = None
             if spec.many:
                 several = isinstance(given, Sequence) and not isinstance(given, str | bytes)
-                members = given if several else [] if given is None else [given]
+                members: Any = given if several else [] if given is None else [given]
                 checked = tuple(_checked(declared.name, spec, member) for member in members)
             elif given is not None:
                 checked = _checked(declared.name, spec, given)

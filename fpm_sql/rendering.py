@@ -1,17 +1,20 @@
 """Turn steps into SQL text. Tables and values are bound on sqlglot's tree, never in a string."""
 
+import secrets
 from collections.abc import Mapping
 from functools import cache
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.generator import Generator
 
+from fpm_sql.layout import folded
 from fpm_sql.steps import Name, Snippet, Step, Value, Verbatim, read
 
 SCRATCH_PREFIX = "_fpm_"
 _DIALECT = "duckdb"
 _MOST_REMEMBERED = 1024
+# Stands for a line break in users' text until the layout is done, which would otherwise move it.
+_LINE_BREAK = f"<{secrets.token_hex(8)}>"
 _remembered: dict[str, str] = {}
 
 
@@ -92,8 +95,9 @@ def _query(step: Step, prefix: str, ctes: list[Step]) -> exp.Expr:
 
 def _cte(step: Step, prefix: str) -> exp.CTE:
     body = _body(step, prefix)
-    body.comments = [f" {line} " for line in step.description]
     alias = exp.TableAlias(this=exp.to_identifier(prefix + step.name))
+    # A comment on the query itself would be printed after its own WITH clause.
+    (body.args.get("with_") or body).comments = [f" {line} " for line in step.description]
     return exp.CTE(this=body, alias=alias, materialized=step.is_stored or None)
 
 
@@ -127,11 +131,12 @@ def _bound(tree: exp.Expr, values: Mapping[str, Value], prefix: str) -> exp.Expr
 def _node(given: Value, prefix: str) -> exp.Expr:
     match given:
         case Name():
-            parts = [exp.to_identifier(part, quoted=True) for part in given.parts]
+            parts = [exp.to_identifier(_shielded(part), quoted=True) for part in given.parts]
             return parts[0] if len(parts) == 1 else exp.Dot.build(parts)
         case Verbatim():
-            # The sentinel keeps the formatter from indenting inside a string of several lines.
-            return exp.Var(this=given.sql.replace("\n", Generator.SENTINEL_LINE_BREAK))
+            return exp.Var(this=_shielded(given.sql))
+        case str():
+            return exp.Literal.string(_shielded(given))
         case Snippet():
             return _bound(_parsed(given.template).copy(), given.values, prefix)
         case Step():
@@ -152,4 +157,9 @@ def _parsed(sql: str) -> exp.Expr:
 
 
 def _text(tree: exp.Expr) -> str:
-    return tree.sql(_DIALECT, pretty=True, copy=False, max_text_width=100)
+    sql = tree.sql(_DIALECT, pretty=True, copy=False, normalize_functions="lower")
+    return folded(sql).replace(_LINE_BREAK, "\n")
+
+
+def _shielded(text: str) -> str:
+    return text.replace("\n", _LINE_BREAK)

@@ -47,7 +47,7 @@ class Mined:
 
 
 def plan(algorithm: str, lines: Step, search: Search) -> levelwise.Plan:
-    return (fpma_ss if algorithm == "fpma-ss" else apriori).plan(lines, search)
+    return (fpma_ss.plan if algorithm == "fpma-ss" else apriori.plan)(lines, search)
 
 
 def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:

@@ -8,8 +8,9 @@ from fpm_sql.options import LARGEST_COUNT, RuleFilters
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
 _REFUSAL = (
-    "'Too many results: more than ' || $max_results || ' rules. Raise --min-confidence, "
-    "--min-support or --min-count, set --max-length or --max-consequent, or raise --max-results.'"
+    "concat('Too many results: more than ', $max_results, ' rules. ', "
+    "'Raise --min-confidence, --min-support or --min-count, ', "
+    "'set --max-length or --max-consequent, or raise --max-results.')"
 )
 
 

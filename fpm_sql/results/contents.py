@@ -17,6 +17,8 @@ class Contents:
     dictionary: labels.Dictionary
     shape: Shape
     run: Run
+    # The step that read the source, which a write must leave able to run.
+    lines: Step
     # Whether the rows stand in the shape's order, which every output then keeps.
     is_sorted: bool = False
 

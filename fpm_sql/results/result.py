@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 
@@ -18,8 +19,10 @@ from fpm_sql.results import arranging, formats, labels, screen
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.run import Run
 from fpm_sql.results.screen import SCREEN_ROWS, Panel
+from fpm_sql.results.shape import Shape
 from fpm_sql.results.storing import Target
 from fpm_sql.sources.opening import Source
+from fpm_sql.steps import Step
 from fpm_sql.text import counted
 from fpm_sql.trace import Statement
 
@@ -160,12 +163,12 @@ class Result:
         return value
 
     def _first(self, limit: int | None) -> pa.Table:
-        return self._locally(lambda *given: arranging.first_rows(*given, limit))
+        return self._locally(partial(arranging.first_rows, limit=limit))
 
     def _varied(self, wanted: int) -> pa.Table:
-        return self._locally(lambda *given: arranging.varied_rows(*given, wanted))
+        return self._locally(partial(arranging.varied_rows, wanted=wanted))
 
-    def _locally(self, job: Callable[..., T]) -> T:
+    def _locally(self, job: Callable[[Executor, Step, Shape], T]) -> T:
         with duckdb.in_memory(self._options.threads, self._options.memory_limit) as engine:
             executor = Executor(engine, self._options)
             coded = executor.register("result", self._contents.rows)

@@ -52,7 +52,11 @@ def as_text(panels: Sequence[Panel], *, styled: bool = False) -> str:
             table.add_row(*map(Text, row))
         # Too wide for the terminal is better than a number that is cut short.
         console.width = max(width, needed)
-        for part in (Text(printable(panel.title)), table, Text(printable_lines(panel.footer), "dim")):
+        for part in (
+            Text(printable(panel.title)),
+            table,
+            Text(printable_lines(panel.footer), "dim"),
+        ):
             if panel.header if part is table else part:
                 console.print(part)
         console.print()

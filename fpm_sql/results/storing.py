@@ -15,9 +15,8 @@ from fpm_sql.rendering import statement
 from fpm_sql.results import formats
 from fpm_sql.results.contents import Contents
 from fpm_sql.sources import tables
-from fpm_sql.sources.lines import find_lines
 from fpm_sql.sources.opening import Source
-from fpm_sql.steps import Name
+from fpm_sql.steps import Name, Step
 
 _DATABASE_ENDINGS = (".duckdb", ".ddb", ".db")
 
@@ -33,7 +32,7 @@ class Target:
     options: RunOptions
 
     def __str__(self) -> str:
-        places = [self.table and f"the table {self.table}", self.path and str(self.path)]
+        places = [self.table and f"the table {self.table}", str(self.path or "")]
         return " in ".join(filter(None, places))
 
     def check(self) -> None:
@@ -112,7 +111,7 @@ class Target:
         def write() -> None:
             if replaced:
                 engine.rows(statement("DROP TABLE {name}", name=name))
-                self._require_source(executor)
+                self._require_source(executor, contents.lines)
             rows = contents.labelled(*contents.register(executor))
             executor.write(rows, "CREATE TABLE {name} AS {select}", name=name)
             comment = "COMMENT ON TABLE {name} IS {metadata}"
@@ -134,11 +133,11 @@ class Target:
                 return True
         return False
 
-    def _require_source(self, executor: Executor) -> None:
+    def _require_source(self, executor: Executor, lines: Step) -> None:
         """With the table dropped, the source must still be there, also behind a view or a query."""
-        if self.source.is_database and (self._is_the_sources_file or executor.engine.is_lent):
+        if self.source.is_database and self._is_the_sources_file:
             try:
-                find_lines(executor, self.source)
+                executor.columns(lines)
             except InputError:
                 message = f"The source reads the table {self.table}, so it is never replaced."
                 raise InputError(message) from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fpm_sql.errors import InputError
 from fpm_sql.options import SourceOptions
 from fpm_sql.sources.relation import Relation
-from fpm_sql.steps import Name, Snippet, step
+from fpm_sql.steps import Name, Snippet, Value, step
 
 _TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 _DELIMITERS = ",\t;|"
@@ -35,7 +35,7 @@ def relation(path: Path, options: SourceOptions) -> Relation:
         return Relation(reader, path.name)
     header = _header(path, [*options.basket, *filter(None, [options.item])])
     columns = tuple(Snippet("$name := 'TEXT'", name=Name(name)) for name in header.names)
-    values = {
+    values: dict[str, Value] = {
         "path": literal_path,
         "columns": Snippet("struct_pack($columns)", columns=columns),
         "delimiter": header.delimiter,

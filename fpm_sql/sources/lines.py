@@ -92,7 +92,9 @@ def _items(item: Column) -> Value:
     if item.element is None:
         return _exact(item, Name(item.name))
     # An empty list is still a basket, so it leaves one line without an item.
-    unnested = Snippet("unnest(if(len($list) > 0, $list[:], [NULL]))", list=Name(item.name))
+    unnested = Snippet(
+        "unnest(list_concat($list, if(len($list) > 0, [], [NULL])))", list=Name(item.name)
+    )
     return _exact(item.element, unnested)
 
 

@@ -80,7 +80,9 @@ def compare(source: Source, options: CompareOptions) -> Result:
                 runs += _trials(executor, lines, at_count)
         run = job.facts(executor.fetch_row(coding.totals))
         dictionary = Dictionary(executor.fetch(coding.dictionary), job.lines.item)
-        return Contents(pa.Table.from_pylist(runs, _SCHEMA), dictionary, _SHAPE, run)
+        return Contents(
+            pa.Table.from_pylist(runs, _SCHEMA), dictionary, _SHAPE, run, job.lines.step
+        )
 
     return Comparison(mining.on_source(source, options, work), source, options)
 

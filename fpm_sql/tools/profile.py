@@ -146,7 +146,7 @@ def profile(source: Source, options: ProfileOptions) -> Profile:
         dictionary = Dictionary(fetch(coding.dictionary), job.lines.item)
         run = job.facts(job.executor.fetch_row(coding.totals))
         return Profile(
-            Contents(rows, dictionary, _SHAPE, run),
+            Contents(rows, dictionary, _SHAPE, run, job.lines.step),
             source,
             options,
             dict(zip(counts["code"], counts["count"], strict=True)),

@@ -1,4 +1,4 @@
--- Count: AND the cover of each candidate's parent with the row of its new item, and add the bits.
+-- Count: AND the cover of each candidate's parent with its new item's row, and add the bits.
 --
 -- Reads: candidates, covers, matrix. Yields: the columns of candidates, and count.
 

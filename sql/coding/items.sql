@@ -1,4 +1,4 @@
--- Give each item that may be frequent a code, in the items' own order, and a rank, rarest first.
+-- Code the items that may be frequent in their own order, and rank them rarest first.
 --
 -- Repeated lines are counted here, so `lines` is an upper bound and a safe first filter.
 -- Reads: lines, totals. Yields: code, rank, item, lines, threshold.

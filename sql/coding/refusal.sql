@@ -6,11 +6,13 @@ WITH longest AS (
   SELECT number, size FROM basket_sizes ORDER BY size DESC, number ASC LIMIT 1
 )
 SELECT
-  'Too many results: more than ' || $max_results || ' itemsets or candidates at a minimum count of '
-  || totals.threshold || '. The longest basket, ' || CAST($key AS TEXT) || ', has '
-  || longest.size || ' items that may be frequent, and n items make 2^n - 1 itemsets. '
-  || 'Raise --min-support or --min-count, set --max-length, leave long baskets out, '
-  || 'or raise --max-results.' AS message
+  concat(
+    'Too many results: more than ', $max_results, ' itemsets or candidates at a minimum count of ',
+    totals.threshold, '. The longest basket, ', CAST($key AS TEXT), ', has ', longest.size,
+    ' items that may be frequent, and n items make 2^n - 1 itemsets. ',
+    'Raise --min-support or --min-count, set --max-length, leave long baskets out, ',
+    'or raise --max-results.'
+  ) AS message
 FROM longest
 JOIN baskets ON baskets.number = longest.number
 CROSS JOIN totals

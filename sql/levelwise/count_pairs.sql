@@ -1,12 +1,15 @@
--- Count the pairs (C2) by joining each basket to itself, so that pairs that never meet cost nothing.
+-- Count the pairs (C2) by joining each basket to itself: a pair that never meets costs nothing.
 --
+-- Because `held` reads `previous`, the join waits for the refusals that come before it.
 -- Reads: holdings, previous (the frequent items). Yields: the columns of count_items.
 
-WITH pairs AS (
+WITH held AS MATERIALIZED (
+  SELECT number, rank FROM holdings WHERE rank IN (SELECT rank FROM previous) AND $max_length > 1
+),
+pairs AS (
   SELECT rarer.rank AS rarer_rank, commoner.rank AS commoner_rank, count(*) AS count
-  FROM holdings AS rarer
-  JOIN holdings AS commoner ON commoner.number = rarer.number AND commoner.rank > rarer.rank
-  WHERE $max_length > 1
+  FROM held AS rarer
+  JOIN held AS commoner ON commoner.number = rarer.number AND commoner.rank > rarer.rank
   GROUP BY rarer.rank, commoner.rank
 )
 SELECT

@@ -1,4 +1,4 @@
--- The cover of each itemset that a candidate extends: its parent's cover AND its last item's row.
+-- The cover of each itemset that a candidate extends: its parent's AND its last item's.
 --
 -- Reads: candidates, previous, parent_covers, matrix. Yields: id, word, bits.
 

@@ -1,4 +1,4 @@
--- Keep the candidates that reach the minimum count (Lk), or refuse if there will be too many.
+-- Keep the candidates that reach the minimum count (Lk), unless they are too many.
 --
 -- Ids go on from the level before, so the highest one is the size of the result so far.
 -- Children as frequent as their parent are in all of its baskets: together, one long itemset.

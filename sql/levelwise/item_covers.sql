@@ -1,4 +1,4 @@
--- The cover of an itemset is the baskets that hold it. That of one item is its row of the matrix.
+-- An itemset's cover is the baskets that hold it. For one item, that is its row of the matrix.
 --
 -- Reads: singles, matrix. Yields: id, word, bits.
 

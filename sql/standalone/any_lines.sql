@@ -28,6 +28,10 @@ keyed AS MATERIALIZED (
     CASE
       WHEN len(present) <> len($key_names)
       THEN error('basket_column names a column that is not in the table, or one column twice.')
+      WHEN basket_column IS NULL AND typeof(items) NOT LIKE '%]'
+      THEN error('basket_column may be NULL only if item_column holds lists.')
+      WHEN list_contains(list_transform($key_names, lambda name: lower(name)), lower(item_column))
+      THEN error('basket_column and item_column name the same column.')
       WHEN list_count(present) = len(present) THEN {'bytes': bytes, 'value': value}
     END AS basket
   FROM parts

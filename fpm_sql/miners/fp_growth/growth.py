@@ -11,7 +11,7 @@ from fpm_sql.miners.fp_growth.families import (
     extend,
     with_room,
 )
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, prefetch
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, prefetch, wide
 from fpm_sql.miners.fp_growth.masks import MASK_BITS, Stack, mine_masks, new_stack
 from fpm_sql.miners.fp_growth.tree import (
     COUNT,
@@ -31,7 +31,7 @@ _room_for = helper(room_for)
 def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, stop: Ints) -> Ints:
     """Note every frequent itemset whose rarest item is `first`, `first + stride`, and so on."""
     records = np.empty((1, 4), np.int32)
-    stack = new_stack(np.int64(1))
+    stack = new_stack(wide(1))
     seen = np.zeros((len(root.codes), 2), np.int32)
     met = np.empty(len(root.codes) + 1, np.int32)
     renumbered = np.zeros(len(root.codes), np.int32)  # 0 for an item that is left out
@@ -46,10 +46,10 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
             next_items.pop()
             continue
         next_items[-1] += stride if len(trees) == 1 else 1
-        count = np.int64(tree.counts[item])
+        count = wide(tree.counts[item])
         if count < limits.min_count:
             continue
-        records = with_room(records, tally, np.int64(MASK_BITS))
+        records = with_room(records, tally, wide(MASK_BITS))
         family = extend(records, tally, families[-1], tree.codes[item], count)
         if family.longest >= limits.max_length:
             continue
@@ -72,7 +72,7 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
         if frequent == 1 or family.longest + 1 == limits.max_length:
             records = with_room(records, tally, frequent)
             for at in range(frequent):
-                extend(records, tally, family, codes[at], np.int64(seen[kept[at], _WEIGHT]))
+                extend(records, tally, family, codes[at], wide(seen[kept[at], _WEIGHT]))
         elif frequent > MASK_BITS:
             occurrences, weights = _as_occurrences(tree, item, kept, seen, renumbered)
             room = _room_for(len(weights), len(occurrences.baskets))

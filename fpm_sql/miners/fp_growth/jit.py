@@ -14,6 +14,8 @@ from fpm_sql.miners.fp_growth import cache
 
 Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
+# Numba compiles a function again for each literal and each width of integer that it is given.
+wide = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., object])
 
 

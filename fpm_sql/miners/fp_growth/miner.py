@@ -43,6 +43,7 @@ def mine(
         return pa.Table.from_batches([], FOUND_SCHEMA)
     _await_kernels(executor)
     from fpm_sql.miners.fp_growth import search
+    from fpm_sql.miners.fp_growth.families import Limits
 
     if as_numpy(items["lines"]).sum() > LARGEST_COUNT:
         raise InputError(
@@ -60,9 +61,7 @@ def mine(
     executor.stream(coded_lines, add)
     executor.announce("growing patterns", run.progress)
     min_count = items["threshold"][0].as_py()
-    found = run.mine(
-        search.Limits(min_count, options.max_length or LARGEST_COUNT, options.max_results)
-    )
+    found = run.mine(Limits(min_count, options.max_length or LARGEST_COUNT, options.max_results))
     if found is None:
         raise TooManyResults(executor.fetch_row(coding.refusal)["message"])
     return found
