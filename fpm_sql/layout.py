@@ -42,7 +42,11 @@ def _lines(blocks: list[_Block]) -> list[str]:
     for block in blocks:
         own = _block_lines(block)
         is_short_select = own[0].lstrip().startswith("FROM") and _is_short_select(lines[-1:])
-        if (is_open_list or is_short_select) and len(own) == 1 and (line := _one_line([lines[-1], *own])):
+        if (
+            (is_open_list or is_short_select)
+            and len(own) == 1
+            and (line := _one_line([lines[-1], *own]))
+        ):
             lines[-1] = line
         else:
             lines += own

@@ -27,7 +27,8 @@ def shell(database, script):
 
 @pytest.fixture
 def database(tmp_path):
-    load(BEFORE, duckdb.connect(tmp_path / "data.duckdb")).close()
+    old_format = {"storage_compatibility_version": "v1.2.0"}
+    load(BEFORE, duckdb.connect(tmp_path / "data.duckdb", config=old_format)).close()
     return tmp_path / "data.duckdb"
 
 
@@ -105,6 +106,7 @@ def test_installed_macros_work_in_the_shell(cli, database):
     cli("install", database)
     done = shell(database, "FROM fpm_rules('main.lines', 'basket', 'item', min_count := 3);")
     assert len(json.loads(done.stdout)) == len(oracle.rules(BEFORE, min_count=3))
+    assert done.stderr == ""
 
 
 def test_printed_macros_work_on_a_read_only_file(cli, database):
@@ -150,8 +152,8 @@ def test_uninstall_removes_only_ours(connection):
         ("'lines', 'basket', 'item', min_count := 1, max_results := NULL", "max_results must"),
         ("'lines', 'basket', 'item', min_count := 1, min_confidence := 60", "min_confidence must"),
         ("'line', 'basket', 'item', min_count := 1", "line does not exist"),
-        ("'lines', 'order', 'item', min_count := 1", "basket_column"),
-        ("'lines', 'basket', '.*', min_count := 1", "item_column"),
+        ("'lines', 'order', 'item', min_count := 1", 'Column "order"'),
+        ("'lines', 'basket', '.*', min_count := 1", r'Column "\.\*"'),
     ],
 )
 def test_a_wrong_macro_argument_is_named(baskets, arguments, message):
@@ -163,5 +165,5 @@ def test_a_wrong_macro_argument_is_named(baskets, arguments, message):
 
 @pytest.mark.parametrize("basket", [["basket", "nope"], None, "item"])
 def test_a_macro_refuses_a_key_that_cannot_be_meant(basket):
-    with pytest.raises(duckdb.Error, match="basket_column"):
+    with pytest.raises(duckdb.Error, match=r"basket_column|nope"):
         mine("macro", load(BEFORE), source=COLUMNS | {"basket": basket}, min_count=1)

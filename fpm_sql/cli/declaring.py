@@ -8,7 +8,7 @@ import click
 
 from fpm_sql.options import Options, Spec, flag
 
-_GROUPS = ("Source", "Mining", "Rules", "Script", "Output", "Running")
+GROUPS = ("Source", "Mining", "Rules", "Script", "Output", "Running")
 _METAVARS = {int: "N", float: "NUMBER"}
 
 
@@ -18,7 +18,7 @@ class GroupedOption(click.Option):
 
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for group in _GROUPS:
+        for group in GROUPS:
             options = [p for p in self.params if isinstance(p, GroupedOption) and p.group == group]
             if records := [record for o in options if (record := o.get_help_record(ctx))]:
                 with formatter.section(group):

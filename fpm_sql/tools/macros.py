@@ -1,4 +1,7 @@
-"""Table macros that mine with no Python present."""
+"""Table macros that mine with no Python present.
+
+They hold no lambda: an older file format stores one in the arrow syntax that DuckDB is dropping.
+"""
 
 import re
 from dataclasses import replace

@@ -4,8 +4,10 @@
 -- Reads: joined, previous. Yields: the columns of joined.
 
 WITH subsets AS (
-  SELECT parent, code, list_filter(codes, lambda kept: kept <> dropped) AS codes
-  FROM (SELECT parent, code, codes, unnest(codes[1:len(codes) - 2]) AS dropped FROM joined)
+  SELECT parent, code, codes[1:dropped - 1] || codes[dropped + 1:len(codes)] AS codes
+  FROM (
+    SELECT parent, code, codes, unnest(generate_series(1, len(codes) - 2)) AS dropped FROM joined
+  )
 ),
 pruned AS (
   SELECT parent, code FROM subsets ANTI JOIN previous USING (codes)

@@ -3,8 +3,16 @@
 -- Reads: numbered. Yields: id, count, length, code (the item taken out), subset, subset_count.
 
 WITH shortened AS (
-  SELECT id, count, code, list_filter(codes, lambda kept: kept <> code) AS codes
-  FROM (SELECT id, count, codes, unnest(codes) AS code FROM numbered WHERE len(codes) > 1)
+  SELECT
+    id,
+    count,
+    codes[dropped] AS code,
+    codes[1:dropped - 1] || codes[dropped + 1:len(codes)] AS codes
+  FROM (
+    SELECT id, count, codes, unnest(generate_series(1, len(codes))) AS dropped
+    FROM numbered
+    WHERE len(codes) > 1
+  )
 )
 SELECT
   shortened.id,

@@ -2,16 +2,10 @@
 --
 -- A column's collation cannot be taken off without knowing its type, so each key and item is
 -- paired with its bytes. An empty list is still a basket, hence the lines without an item.
--- DuckDB's error for a missing column shows the lambda, so its parameter says which argument it is.
 -- Reads: the source. Yields: basket, item.
 
 WITH picked AS (
-  SELECT
-    COLUMNS(lambda item_column_name: lower(item_column_name) = lower(item_column)) AS _fpm_items,
-    COLUMNS(
-      lambda basket_column_name:
-        list_contains(list_transform($key_names, lambda name: lower(name)), lower(basket_column_name))
-    )
+  SELECT COLUMNS([item_column]) AS _fpm_items, COLUMNS($key_names)
   FROM (SELECT *, row_number() OVER () AS _fpm_row FROM query_table(source_table))
 ),
 parts AS (
@@ -26,11 +20,9 @@ keyed AS MATERIALIZED (
   SELECT
     items,
     CASE
-      WHEN len(present) <> len($key_names)
-      THEN error('basket_column names a column that is not in the table, or one column twice.')
       WHEN basket_column IS NULL AND typeof(items) NOT LIKE '%]'
       THEN error('basket_column may be NULL only if item_column holds lists.')
-      WHEN list_contains(list_transform($key_names, lambda name: lower(name)), lower(item_column))
+      WHEN list_contains($key_names, item_column)
       THEN error('basket_column and item_column name the same column.')
       WHEN list_count(present) = len(present) THEN {'bytes': bytes, 'value': value}
     END AS basket

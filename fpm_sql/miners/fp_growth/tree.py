@@ -97,8 +97,8 @@ def grow_tree(
                 prefetch(walkers, baskets[line + 2 * LOOKAHEAD])
                 prefetch(newest_child, walkers[baskets[line + LOOKAHEAD], _NODE])
                 prefetch(paths, walkers[baskets[line + LOOKAHEAD], _END])
-            basket = baskets[line]
-            parent = walkers[basket, _NODE]
+            basket = np.uint32(baskets[line])
+            parent, end = np.uint32(walkers[basket, _NODE]), np.uint32(walkers[basket, _END])
             if parent >= first_node:
                 continue
             node = newest_child[parent]
@@ -107,11 +107,11 @@ def grow_tree(
                 node_count += 1
                 newest_child[node] = nodes[node, COUNT] = 0
                 nodes[node, PATH] = walkers[basket, _START]
-            nodes[node, COUNT] += weights[basket]
-            count += weights[basket]
-            paths[walkers[basket, _END]] = item
-            walkers[basket, _END] += 1
-            walkers[basket, _NODE] = node
+            weight = weights[basket]
+            nodes[np.uint32(node), COUNT] += weight
+            count += weight
+            paths[end] = item
+            walkers[basket, _END], walkers[basket, _NODE] = end + 1, node
         counts[item] = count
     header[len(codes)] = node_count
     return FpTree(codes, counts, header, nodes, paths)
