@@ -12,7 +12,7 @@ from contenders import CONTENDERS
 from workloads import Workload
 
 _RUNS = 7
-_ENOUGH_SECONDS = 6
+_ENOUGH_SECONDS = 3
 _TIMEOUT_SECONDS = 240
 
 
@@ -25,10 +25,13 @@ class Measurement:
     fingerprint: int
 
 
-def measure(database: Path, workload: Workload, contender: str, method: str) -> Measurement:
+def measure(
+    database: Path, workload: Workload, contender: str, method: str, to_beat: float
+) -> Measurement:
+    """Raises TimeoutError once it is plain that the method will not beat that time."""
     with get_context("spawn").Pool(1) as pool:
         job = pool.apply_async(_measure, (database, workload, contender, method))
-        return job.get(_TIMEOUT_SECONDS)
+        return job.get(min(_TIMEOUT_SECONDS, 3 * to_beat + 4 * _ENOUGH_SECONDS))
 
 
 def _measure(database: Path, workload: Workload, contender: str, method: str) -> Measurement:

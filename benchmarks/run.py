@@ -1,6 +1,7 @@
 """Run fpm-sql beside its peers, check that all agree, and print the table as Markdown."""
 
 import argparse
+import math
 import platform
 import sys
 import tempfile
@@ -35,7 +36,7 @@ SQL_WORKLOADS = [
 def peers_row(best: Best) -> dict[str, str]:
     ours = best("ours", "auto")
     pyfim = best("pyfim", "fpgrowth", "eclat")
-    rusket = best("rusket", "fpgrowth", "eclat", "negfin")
+    rusket = best("rusket", "fpgrowth", "eclat")
     return {
         "Itemsets": f"{ours.itemsets:,}",
         "fpm-sql": _time_and_memory(ours),
@@ -92,9 +93,10 @@ def _best(
     finished = []
     for method in methods:
         try:
-            run = measure(database, workload, contender, method)
+            to_beat = min((run.seconds for run in finished), default=math.inf)
+            run = measure(database, workload, contender, method, to_beat)
         except TimeoutError:
-            print(f"{workload}: {contender} {method} ran out of time", file=sys.stderr)
+            print(f"{workload}: {contender} {method} was too slow to be the best", file=sys.stderr)
             continue
         answers.add((run.itemsets, run.fingerprint))
         if len(answers) > 1 or workload.known_itemsets not in (None, run.itemsets):

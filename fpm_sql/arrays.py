@@ -17,3 +17,8 @@ def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
 def as_arrow(values: Any) -> "pa.Array[Any]":
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+def empty(length: int, dtype: type) -> Any:
+    """An array from Arrow's pool, which reuses memory that NumPy would fault in afresh."""
+    return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)

@@ -120,3 +120,11 @@ def test_shuffling_and_repeating_rows_changes_nothing(algorithm):
         "SELECT basket * 1000 AS basket, item FROM lines, range(2) r(i) ORDER BY hash(lines, i)"
     )
     assert counts(mine(algorithm, connection, min_count=5)) == before != {}
+
+
+def test_baskets_in_many_shards(monkeypatch):
+    from fpm_sql.miners.fp_growth import planting
+
+    monkeypatch.setattr(planting, "_SHARD_LINES", 1)
+    baskets = skewed(5, 2000, 90, 8)
+    assert counts(mine("fp-growth", load(baskets), min_count=2)) == oracle.itemsets(baskets, 0, 2)

@@ -36,7 +36,7 @@ def test_a_second_process_starts_from_the_cache(warm_cache):
     script = """
 baskets(50, 6).itemsets(min_count=5, algorithm="fp-growth")
 from fpm_sql.miners.fp_growth import families, growth, tree
-kernels = (growth.mine, tree.grow_tree, tree.add_lines, families.write_out)
+kernels = (growth.mine, tree.grow_tree, families.write_out)
 print(sum(len(kernel.stats.cache_misses) for kernel in kernels), len(growth.mine.stats.cache_hits))
 print(baskets(50, 6).itemsets(min_count=5).run.algorithm)
 """

@@ -13,18 +13,11 @@ from fpm_sql.miners.fp_growth.families import (
 )
 from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, prefetch, wide
 from fpm_sql.miners.fp_growth.masks import MASK_BITS, Stack, mine_masks, new_stack
-from fpm_sql.miners.fp_growth.tree import (
-    COUNT,
-    LOOKAHEAD,
-    PATH,
-    FpTree,
-    Occurrences,
-    grow_tree,
-    room_for,
-)
+from fpm_sql.miners.fp_growth.tree import COUNT, PATH, FpTree, Occurrences, grow_tree
 
 _WEIGHT, _LINES = 0, 1
-_room_for = helper(room_for)
+# How many nodes ahead a loop asks for the memory of a path.
+_LOOKAHEAD = 12
 
 
 @kernel
@@ -75,8 +68,8 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
                 extend(records, tally, family, codes[at], wide(seen[kept[at], _WEIGHT]))
         elif frequent > MASK_BITS:
             occurrences, weights = _as_occurrences(tree, item, kept, seen, renumbered)
-            room = _room_for(len(weights), len(occurrences.baskets))
-            trees.append(grow_tree(occurrences, weights, codes, room, stop))
+            paths = np.empty(len(occurrences.baskets), np.int32)
+            trees.append(grow_tree(occurrences, weights, codes, paths))
             families.append(family)
             next_items.append(0)
         elif frequent:
@@ -94,7 +87,7 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
 @helper
 def _path_start(tree: FpTree, node: int) -> np.uint32:
     """Where a node's prefix path starts. Indexing is quicker with an unsigned number."""
-    prefetch(tree.paths, tree.nodes[min(node + LOOKAHEAD, len(tree.nodes) - 1), PATH])
+    prefetch(tree.paths, tree.nodes[min(node + _LOOKAHEAD, len(tree.nodes) - 1), PATH])
     return np.uint32(tree.nodes[node, PATH])
 
 
@@ -173,4 +166,4 @@ def _as_occurrences(
         sizes[path], weights[path] = size, tree.nodes[first_node + path, COUNT]
     for at in range(len(kept)):
         renumbered[kept[at]] = 0
-    return Occurrences(starts, ends, baskets, sizes), weights
+    return Occurrences(starts, baskets, sizes), weights

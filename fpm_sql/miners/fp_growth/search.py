@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from fpm_sql.arrays import as_arrow, as_numpy
+from fpm_sql.arrays import as_arrow, as_numpy, empty
 from fpm_sql.coding import FOUND_SCHEMA
-from fpm_sql.miners.fp_growth import families, growth, tree
+from fpm_sql.miners.fp_growth import families, growth
 from fpm_sql.miners.fp_growth.families import FOUND, Limits
 from fpm_sql.miners.fp_growth.jit import Ints
+from fpm_sql.miners.fp_growth.planting import Planting
 
 T = TypeVar("T")
 _TASKS_PER_THREAD = 16
@@ -29,14 +31,9 @@ class Search:
         self, items: pa.Table, baskets: int, threads: int, checkpoint: Callable[[], None]
     ) -> None:
         ranks = as_numpy(items["rank"])
-        self._codes = np.empty(len(items), np.int32)
-        self._codes[len(items) - ranks] = as_numpy(items["code"])
-        starts = np.zeros(len(items) + 1, np.int32)
-        starts[len(items) - ranks + 1] = as_numpy(items["lines"])
-        np.cumsum(starts, out=starts)
-        self._occurrences = tree.Occurrences(
-            starts, starts[:-1].copy(), np.empty(starts[-1], np.int32), np.zeros(baskets, np.int32)
-        )
+        codes = np.empty(len(items), np.int32)
+        codes[len(items) - ranks] = as_numpy(items["code"])
+        self._planting = Planting(codes, baskets, int(as_numpy(items["lines"]).sum()))
         self._threads = threads
         self._checkpoint = checkpoint
         self._stop = np.zeros(1, np.int32)
@@ -45,14 +42,14 @@ class Search:
 
     def add(self, batch: pa.RecordBatch) -> bool:
         numbers, ranks = as_numpy(batch["number"]), as_numpy(batch["rank"])
-        return tree.add_lines(self._occurrences, numbers, ranks)
+        return self._planting.add(numbers, ranks)
 
     def progress(self) -> float | None:
         return len(self._finished) / len(self._tallies) if self._finished else None
 
     def mine(self, limits: Limits) -> pa.Table | None:
         """The frequent itemsets, or None if there are too many."""
-        (root,) = self._in_parallel(lambda _: self._grow_tree(), 1, limits)
+        root = self._planting.grow(partial(self._in_parallel, limits=limits))
         tasks = len(self._tallies)
 
         def mine_share(task: int) -> Ints:
@@ -69,13 +66,6 @@ class Search:
             lambda task: _written_out(records[task], self._tallies[task, FOUND]), tasks, limits
         )
         return pa.Table.from_batches([batch for share in shares for batch in share], FOUND_SCHEMA)
-
-    def _grow_tree(self) -> tree.FpTree:
-        occurrences = self._occurrences
-        del self._occurrences
-        weights = np.ones(len(occurrences.sizes), np.int32)
-        room = tree.room_for(len(weights), len(occurrences.baskets))
-        return tree.grow_tree(occurrences, weights, self._codes, room, self._stop)
 
     def _is_past(self, limits: Limits) -> bool:
         return bool(self._tallies[:, FOUND].sum() > limits.max_results)
@@ -104,10 +94,10 @@ def warm_up() -> None:
 
 def _written_out(records: Ints, found: int) -> list[pa.RecordBatch]:
     rows = found + 1
-    lengths, counts = np.empty(rows, np.int32), np.empty(rows, np.int64)
-    offsets = np.empty(rows + 1, np.int64)
+    lengths, counts = empty(rows, np.int32), empty(rows, np.int64)
+    offsets = empty(rows + 1, np.int64)
     families.lay_out(records, lengths, counts, offsets)
-    codes = np.empty(offsets[-1], np.int32)
+    codes = empty(offsets[-1], np.int32)
     families.write_out(records, offsets, codes)
     batches = []
     for start in range(1, rows, _BATCH_ROWS):

@@ -1,0 +1,113 @@
+"""Build the first FP-tree from batches of coded lines.
+
+The baskets are dealt into shards that fit the processor's cache. Each shard grows a tree on its
+own, and one header table then lists the nodes of them all. Paths merge only within a shard, which
+costs some nodes and changes no count.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fpm_sql.arrays import empty
+from fpm_sql.miners.fp_growth.jit import Ints, kernel
+from fpm_sql.miners.fp_growth.tree import COUNT, PATH, FpTree, Occurrences, grow_tree
+
+InParallel = Callable[[Callable[[int], Any], int], list[Any]]
+_BASKET, _ITEM = 0, 1
+_SHARD_LINES = 200_000
+# A shard also has arrays with an entry for each item, which its lines should outweigh.
+_SHARD_LINES_PER_ITEM = 8
+
+
+class Planting:
+    def __init__(self, codes: Ints, baskets: int, expected_lines: int) -> None:
+        """`codes` has the most frequent item first."""
+        shard_lines = max(_SHARD_LINES, _SHARD_LINES_PER_ITEM * len(codes))
+        shard_baskets = min(baskets, baskets * shard_lines // max(expected_lines, 1))
+        self._codes = codes
+        self._shift = shard_baskets.bit_length()
+        self._shards: list[list[Ints]] = [[] for _ in range((baskets >> self._shift) + 1)]
+
+    def add(self, numbers: Ints, ranks: Ints) -> bool:
+        """Take a batch of lines. False if they name a basket or an item that was not counted."""
+        lines = empty(2 * len(numbers), np.int32).reshape(-1, 2)
+        ends = np.zeros(len(self._shards) + 1, np.int32)
+        if not _deal(numbers, ranks, len(self._codes), self._shift, ends, lines):
+            return False
+        for shard, part in zip(self._shards, np.split(lines, ends[:-2]), strict=True):
+            if len(part):
+                shard.append(part)
+        return True
+
+    def grow(self, in_parallel: InParallel) -> FpTree:
+        shards = [shard for shard in self._shards if shard]
+        path_starts = np.cumsum([0, *(sum(map(len, shard)) for shard in shards)])
+        paths = np.empty(path_starts[-1], np.int32)  # from NumPy, which asks for huge pages
+
+        def grow_shard(at: int) -> FpTree:
+            lines = np.concatenate(shards[at]) if len(shards[at]) > 1 else shards[at][0]
+            shards[at].clear()
+            occurrences = _on_its_side(lines, 1 << self._shift, len(self._codes))
+            weights = np.ones(len(occurrences.sizes), np.int32)
+            own_paths = paths[path_starts[at] : path_starts[at + 1]]
+            return grow_tree(occurrences, weights, self._codes, own_paths)
+
+        trees: list[FpTree] = in_parallel(grow_shard, len(shards))
+        sizes = np.zeros((len(self._codes), len(trees)), np.int32)
+        counts = np.zeros(len(self._codes), np.int32)
+        for at, tree in enumerate(trees):
+            sizes[:, at] = np.diff(tree.header)
+            counts += tree.counts
+        header = np.cumsum([0, *sizes.sum(axis=1)], dtype=np.int32)
+        places = (np.cumsum(sizes, dtype=np.int32).reshape(sizes.shape) - sizes).T.copy()
+        nodes = np.empty((header[-1], 2), np.int32)
+        in_parallel(lambda at: _graft(trees[at], path_starts[at], places[at], nodes), len(trees))
+        return FpTree(self._codes, counts, header, nodes, paths)
+
+
+@kernel
+def _deal(numbers: Ints, ranks: Ints, items: int, shift: int, ends: Ints, lines: Ints) -> bool:
+    """Sort a batch by shard, and number each basket within its shard."""
+    for line in range(len(numbers)):
+        shard = numbers[line] >> shift
+        if not (0 <= shard < len(ends) - 1 and 0 < ranks[line] <= items):
+            return False
+        ends[np.uint32(shard + 1)] += 1
+    for shard in range(1, len(ends)):
+        ends[shard] += ends[shard - 1]
+    for line in range(len(numbers)):
+        own = np.uint32(numbers[line] >> shift)
+        place = np.uint32(ends[own])
+        ends[own] = place + 1
+        lines[place, _BASKET] = numbers[line] & ((1 << shift) - 1)
+        lines[place, _ITEM] = items - ranks[line]
+    return True
+
+
+@kernel
+def _on_its_side(lines: Ints, basket_count: int, items: int) -> Occurrences:
+    starts, sizes = np.zeros(items + 1, np.int32), np.zeros(basket_count, np.int32)
+    for line in range(len(lines)):
+        starts[np.uint32(lines[line, _ITEM] + 1)] += 1
+        sizes[np.uint32(lines[line, _BASKET])] += 1
+    ends, baskets = np.empty(items, np.int32), np.empty(len(lines), np.int32)
+    for item in range(items):
+        ends[item] = starts[item]
+        starts[item + 1] += starts[item]
+    for line in range(len(lines)):
+        own = np.uint32(lines[line, _ITEM])
+        baskets[np.uint32(ends[own])] = lines[line, _BASKET]
+        ends[own] += 1
+    return Occurrences(starts, baskets, sizes)
+
+
+@kernel
+def _graft(tree: FpTree, path_start: int, places: Ints, nodes: Ints) -> None:
+    """Copy a shard's nodes to their places under the shared header table."""
+    for item in range(len(places)):
+        for node in range(tree.header[item], tree.header[item + 1]):
+            place = places[item] + node - tree.header[item]
+            nodes[place, PATH] = tree.nodes[node, PATH] + path_start
+            nodes[place, COUNT] = tree.nodes[node, COUNT]
