@@ -22,3 +22,9 @@ def as_arrow(values: Any) -> "pa.Array[Any]":
 def empty(length: int, dtype: type) -> Any:
     """An array from Arrow's pool, which reuses memory that NumPy would fault in afresh."""
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def flattened(lists: Any) -> tuple[Any, Any]:
+    """The members of a column of integer lists, after the number of the list that each is in."""
+    sizes = np.diff(as_numpy(lists.offsets))
+    return np.repeat(np.arange(len(lists), dtype=np.int32), sizes), as_numpy(lists.flatten())

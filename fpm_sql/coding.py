@@ -51,6 +51,10 @@ class Coding:
         return step("coding/coded_lines", lines=self.lines, items=self.items, baskets=self.baskets)
 
     @property
+    def coded_baskets(self) -> Step:
+        return step("fp_growth/coded_baskets", lines=self.lines, items=self.items)
+
+    @property
     def holdings(self) -> Step:
         return step("coding/holdings", coded_lines=self.coded_lines).stored()
 
@@ -71,7 +75,7 @@ class Coding:
 
 def code(lines: Step, search: Search) -> Coding:
     thresholds = {"min_support": search.min_support, "min_count": search.min_count}
-    totals = step("coding/totals", thresholds, lines=lines).stored()
+    totals = step("coding/totals", thresholds, sizes=step("coding/sizes", lines=lines)).stored()
     items = step("coding/items", lines=lines, totals=totals).stored()
     baskets = step("coding/baskets", lines=lines).stored()
     return Coding(search, lines, totals, items, baskets, Snippet("baskets.basket"))

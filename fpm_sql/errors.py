@@ -1,10 +1,24 @@
 """The exceptions that fpm-sql raises on purpose."""
 
+import re
+
+_SECRETS = re.compile(
+    r"(?P<before>://[^:/@\s]*:)\S*(?=@)|(?P<key>\b(?:password|token) ?= ?)(?:'[^']*'|[^\s&;]+)"
+)
+
+
+def redacted(text: str) -> str:
+    """Hide the password of each address in a message."""
+    return _SECRETS.sub(lambda match: f"{match['before'] or match['key']}***", text)
+
 
 class FpmError(Exception):
     """The root of every deliberate exception."""
 
     exit_status = 1
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redacted(message))
 
 
 class InputError(FpmError):

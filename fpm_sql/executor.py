@@ -1,18 +1,21 @@
 """The one place where statements run: it traces them, owns the scratch tables and obeys Ctrl-C."""
 
+import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from fpm_sql import rendering
 from fpm_sql.engines import duckdb
-from fpm_sql.errors import EngineError
+from fpm_sql.engines.base import Column, Engine
+from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
 from fpm_sql.options import RunOptions
 from fpm_sql.progress import ProgressBar
 from fpm_sql.steps import Step, Verbatim, given
@@ -20,54 +23,74 @@ from fpm_sql.trace import Statement
 
 T = TypeVar("T")
 POLL_SECONDS = 0.05
+_REFUSAL = re.compile(r"Too many results: more than \d.*raise --max-results\.", re.DOTALL)
 
 
 class Cancelled(BaseException):
     """Unwinds the worker thread after Ctrl-C. Callers see the KeyboardInterrupt instead."""
 
 
+@dataclass
+class _Run:
+    """What the executors of one run share."""
+
+    engines: list[Engine] = field(default_factory=list)
+    trace: list[Statement] = field(default_factory=list)
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    stage: tuple[str, Callable[[], float | None]] = ("starting", lambda: None)
+    closing: ExitStack = field(default_factory=ExitStack)
+
+
 class Executor:
-    def __init__(self, engine: duckdb.DuckDB, options: RunOptions) -> None:
+    def __init__(self, engine: Engine, options: RunOptions, shared: _Run | None = None) -> None:
         self.engine = engine
         self.options = options
-        self.trace: list[Statement] = []
+        self._run = shared or _Run()
+        self._run.engines.append(engine)
+        self.trace = self._run.trace
         self._scratch: dict[str, int] = {}
-        self._registered: list[str] = []
         self._shows_sql = options.show_sql or options.explain
-        self._cancelled = threading.Event()
-        self._stage: tuple[str, Callable[[], float | None]] = ("starting", lambda: None)
+
+    @cached_property
+    def local(self) -> "Executor":
+        """An executor on a DuckDB in this process, for the rest of this run."""
+        if isinstance(self.engine, duckdb.DuckDB):
+            return self
+        engine = duckdb.in_memory(self.options.threads, self.options.memory_limit)
+        return Executor(self._run.closing.enter_context(engine), self.options, self._run)
 
     def run(self, job: Callable[[], T], *, commit: bool = False) -> T:
         """Do a job under one snapshot. Nothing of it stays, unless it succeeds and commits."""
         try:
-            with self.engine.transaction(commit=commit):
+            with self._run.closing, self.engine.transaction(commit=commit):
                 return self._watch(job)
-        except duckdb.DriverError as error:
-            raise EngineError(f"The database failed. {duckdb.reason(error)}") from None
-        finally:
-            for name in self._registered:
-                self.engine.unregister(self.engine.prefix + name)
+        except self.engine.errors as error:
+            raise self._explained(error, "The database failed.") from None
 
     def announce(self, stage: str, fraction: Callable[[], float | None] = lambda: None) -> None:
-        self._stage = (stage, fraction)
+        self._run.stage = (stage, fraction)
 
     def stop_if_cancelled(self) -> None:
-        if self._cancelled.is_set():
+        if self._run.cancelled.is_set():
             raise Cancelled
 
     def store(self, step: Step) -> int:
         """Make a stored step's table unless it is there, and give its number of rows."""
         if step.name not in self._scratch:
-            select = self._select(step)
-            sql = duckdb.create_scratch(self.engine.prefix + step.name, select)
-            with self._traced(step, select, sql) as rows:
-                rows.append(self.engine.rows(sql)[0][0])
+            select, name = self._select(step), self.scratch_name(step)
+            with self.traced(step, select, self.engine.storing(name, select)) as rows:
+                rows.append(self.engine.store(name, select))
             self._scratch[step.name] = rows[0]
         return self._scratch[step.name]
 
+    def adopt(self, name: str, rows: int) -> Step:
+        """Take on a scratch table that was made by other means than SQL."""
+        self._scratch[name] = rows
+        return given(name).stored()
+
     def fetch(self, step: Step) -> pa.Table:
-        select = self._reading(step)
-        with self._traced(step, select, select) as rows:
+        select = self.reading(step)
+        with self.traced(step, select, select) as rows:
             table = self.engine.table(select)
             rows.append(table.num_rows)
         return table
@@ -78,8 +101,8 @@ class Executor:
         return row
 
     def stream(self, step: Step, consume: Callable[[pa.RecordBatch], object]) -> None:
-        select = self._reading(step)
-        with self._traced(step, select, select) as rows, self.engine.batches(select) as batches:
+        select = self.reading(step)
+        with self.traced(step, select, select) as rows, self.engine.batches(select) as batches:
             for batch in batches:
                 self.stop_if_cancelled()
                 consume(batch)
@@ -87,59 +110,37 @@ class Executor:
 
     def write(self, step: Step, template: str, **values: Any) -> None:
         """Run a statement, such as COPY, that has the step's `{select}` inside."""
-        select = self._reading(step)
-        sql = rendering.statement(template, select=Verbatim(select), **values)
-        with self._traced(step, select, sql) as rows:
-            rows.append(self.engine.rows(sql)[0][0])
+        select = self.reading(step)
+        sql = self.engine.renderer.statement(template, select=Verbatim(select), **values)
+        with self.traced(step, select, sql):
+            self.engine.rows(sql)
 
-    def columns(self, step: Step) -> list[duckdb.Column]:
+    def columns(self, step: Step) -> list[Column]:
         with self._explaining_errors(step):
             return self.engine.columns(self._select(step))
 
-    def register(self, name: str, table: pa.Table) -> Step:
-        self._registered.append(name)
-        self.engine.register(self.engine.prefix + name, table)
+    def register(self, name: str, table: Any) -> Step:
+        self.engine.register(self.scratch_name(given(name)), table)
         return given(name)
 
     def drop(self, step: Step) -> None:
-        if step.name in self._scratch:
-            self.engine.rows(duckdb.drop_scratch(self.engine.prefix + step.name))
-            del self._scratch[step.name]
+        if self._scratch.pop(step.name, None) is not None:
+            self.engine.drop(self.scratch_name(step))
 
-    def _watch(self, job: Callable[[], T]) -> T:
-        """The job gets a thread of its own, so that this one is free to hear Ctrl-C at any time."""
-        bar = ProgressBar(wanted=not (self.options.quiet or self._shows_sql))
-        if bar.is_enabled:
-            self.engine.measure_progress()
-        outcome = in_background(job)
-        try:
-            while not wait([outcome], POLL_SECONDS).done:
-                if bar.is_enabled:
-                    stage, fraction = self._stage
-                    bar.show(stage, fraction())
-            return outcome.result()
-        finally:
-            self._cancelled.set()
-            while not outcome.done():
-                self.engine.interrupt()
-                wait([outcome], POLL_SECONDS / 5)
-            bar.close()
+    def scratch_name(self, step: Step) -> str:
+        return self.engine.renderer.prefix + step.name
 
-    def _select(self, step: Step) -> str:
-        for earlier in step.statement()[:-1]:
-            if earlier.is_stored:
-                self.store(earlier)
-        return rendering.select(step, self.engine.prefix)
-
-    def _reading(self, step: Step) -> str:
+    def reading(self, step: Step) -> str:
+        """A SELECT of the step's rows. The tables that it needs are made first."""
         if step.file and not step.is_stored:
             return self._select(step)
         if step.is_stored:
             self.store(step)
-        return f"SELECT * FROM {self.engine.prefix}{step.name}"
+        return f"SELECT * FROM {self.scratch_name(step)}"
 
     @contextmanager
-    def _traced(self, step: Step, select: str, sql: str) -> Iterator[list[int]]:
+    def traced(self, step: Step, select: str, sql: str) -> Iterator[list[int]]:
+        """Around one statement. The caller adds its numbers of rows to the list."""
         self.stop_if_cancelled()
         self.announce(step.name.replace("_", " "), self.engine.progress)
         rows: list[int] = []
@@ -156,16 +157,51 @@ class Executor:
         if self._shows_sql:
             print(ran, file=sys.stderr)
 
+    def _watch(self, job: Callable[[], T]) -> T:
+        """The job gets a thread of its own, so that this one is free to hear Ctrl-C at any time."""
+        bar = ProgressBar(wanted=not (self.options.quiet or self._shows_sql))
+        if bar.is_enabled:
+            self.engine.measure_progress()
+        outcome = in_background(job)
+        try:
+            while not wait([outcome], POLL_SECONDS).done:
+                if bar.is_enabled:
+                    stage, fraction = self._run.stage
+                    bar.show(stage, fraction())
+            return outcome.result()
+        finally:
+            self._run.cancelled.set()
+            while not outcome.done():
+                for engine in self._run.engines:
+                    engine.interrupt()
+                wait([outcome], POLL_SECONDS / 2)
+            bar.close()
+
+    def _select(self, step: Step) -> str:
+        for earlier in step.statement()[:-1]:
+            if earlier.is_stored:
+                self.store(earlier)
+        return self.engine.renderer.select(step)
+
     @contextmanager
     def _explaining_errors(self, step: Step, sql: str = "") -> Iterator[None]:
         try:
             yield
-        # An error that strikes while batches are read comes through Arrow, as an OSError.
-        except (duckdb.DriverError, OSError) as error:
-            explained = duckdb.explained(error, step.name, reads_source=_reads_source(step))
-            if explained.exit_status == 1:
+        except self.engine.errors as error:
+            explained = self._explained(error, f"The step {step.name} failed.", _reads_source(step))
+            if isinstance(explained, EngineError):
                 explained.add_note(sql)
             raise explained from None
+
+    def _explained(self, error: Exception, failure: str, reads_source: bool = False) -> FpmError:
+        reason = self.engine.reason(error)
+        if refusal := _REFUSAL.search(reason):
+            return TooManyResults(refusal[0])
+        if reads_source and not self.engine.is_outage(error):
+            return InputError(f"The source cannot be read. {reason}")
+        if self.engine.is_denial(error):
+            return InputError(f"The database does not allow it: {reason}")
+        return EngineError(f"{failure} {reason}")
 
 
 def in_background(job: Callable[[], T]) -> "Future[T]":

@@ -3,25 +3,33 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pyarrow as pa
 
+from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.miners import choosing
 from fpm_sql.miners.choosing import Mined
 from fpm_sql.options import ItemsetOptions, RuleOptions, RunOptions
 from fpm_sql.patterns import itemsets, rules
 from fpm_sql.results.contents import Contents
+from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.labels import Dictionary
 from fpm_sql.results.result import Result, arranged
 from fpm_sql.results.run import Run
-from fpm_sql.results.shape import ITEMSETS, RULES
+from fpm_sql.results.shape import ITEMSETS, RULES, Shape
+from fpm_sql.sources import copying
 from fpm_sql.sources.lines import Lines, find_lines
 from fpm_sql.sources.opening import Source
-from fpm_sql.steps import Step
+from fpm_sql.steps import Step, step
+
+if TYPE_CHECKING:
+    from fpm_sql.engines.spark import Spark
 
 T = TypeVar("T")
+# Up to this many rows, Spark's driver is the quicker place for them.
+MOST_ROWS_COLLECTED = 200_000
 
 
 class Job:
@@ -30,14 +38,38 @@ class Job:
     def __init__(self, executor: Executor, source: Source, started: float) -> None:
         self.executor = executor
         self.lines: Lines = find_lines(executor, source)
+        self._source_lines = self.lines.step
+        if why := executor.engine.why_no_scratch:
+            algorithm = getattr(executor.options, "algorithm", "auto")
+            if algorithm in ("apriori", "fpma-ss"):
+                raise InputError(
+                    f"{algorithm} needs temporary tables, and {why}. With --algorithm auto or "
+                    "fp-growth, the lines are streamed and mined here."
+                )
+            self.executor, self.lines = executor.local, copying.copied_lines(executor, self.lines)
         self._source = source
         self._started = started
+
+    def contents(
+        self, rows: pa.Table | Distributed, items: pa.Table, shape: Shape, run: Run
+    ) -> Contents:
+        """`items` is the fetched dictionary step."""
+        item = self.lines.item
+        is_untyped = pa.types.is_string(items["item"].type) and item.kind != "varchar"
+        if self.executor.engine.renderer.dialect == "postgres" and is_untyped:
+            local, columns = self.executor.local, ("code", "rank", "lines", "threshold")
+            typed, item = copying.restored(local, local.register("texts", items), item, columns)
+            items = local.fetch(step("coding/dictionary", items=typed))
+        return Contents(rows, Dictionary(items, item), shape, run, self._source_lines)
 
     def facts(self, totals: dict[str, Any]) -> Run:
         options = self.executor.options
         how_it_ran = {declared.name for declared in fields(RunOptions)}
         given = asdict(self._source.options) | asdict(options)
-        is_ignored = self.executor.engine.is_lent and options.memory_limit is not None
+        engine = self.executor.engine
+        is_ignored = (
+            bool(engine.is_lent and options.memory_limit) and self._source.dialect != "postgres"
+        )
         return Run(
             self.lines.description,
             totals["baskets"],
@@ -69,19 +101,38 @@ def mine(source: Source, options: ItemsetOptions) -> Result:
         hints = () if len(rows) else (_hint(mined, options),)
         min_count = mined.totals["threshold"]
         run = replace(run, algorithm=mined.algorithm, min_count=min_count, notes=run.notes + hints)
-        return Contents(rows, Dictionary(mined.items, job.lines.item), shape, run, job.lines.step)
+        return job.contents(rows, mined.items, shape, run)
 
     return arranged(on_source(source, options, work), source, options, options)
 
 
-def _patterns(executor: Executor, mined: Mined, options: ItemsetOptions) -> pa.Table:
-    found, coding = mined.found, mined.coding
+def _patterns(executor: Executor, mined: Mined, options: ItemsetOptions) -> pa.Table | Distributed:
+    found, coding, dialect = mined.found, mined.coding, executor.engine.renderer.dialect
+    if isinstance(found, Step) and dialect != "duckdb":
+        found = found.stored(only_if=dialect == "spark")
+        if dialect == "postgres" or executor.store(found) <= MOST_ROWS_COLLECTED:
+            found = executor.fetch(found)
+
     if isinstance(options, RuleOptions):
-        found = found if isinstance(found, Step) else executor.register("found", found)
-        return executor.fetch(rules.in_sql(found, coding, rules.RuleSearch.of(options)))
-    if isinstance(found, Step):
-        return executor.fetch(itemsets.in_sql(found, coding))
-    return itemsets.in_arrow(found, mined.totals["baskets"], options.min_length)
+        if not isinstance(found, Step):
+            if executor.local is not executor:
+                executor = executor.local
+                totals = executor.register("totals", pa.Table.from_pylist([mined.totals]))
+                coding = replace(
+                    coding, totals=totals, items=executor.register("items", mined.items)
+                )
+            found = executor.register("found", found)
+        rows = rules.in_sql(found, coding, rules.RuleSearch.of(options))
+    elif isinstance(found, Step):
+        rows = itemsets.in_sql(found, coding)
+    else:
+        return itemsets.in_arrow(found, mined.totals["baskets"], options.min_length)
+
+    if executor.engine.renderer.dialect == "spark":
+        rows, spark = rows.stored(), cast("Spark", executor.engine)
+        if (size := executor.store(rows)) > MOST_ROWS_COLLECTED:
+            return Distributed(spark.keep(executor.scratch_name(rows)), size)
+    return executor.fetch(rows)
 
 
 def _hint(mined: Mined, options: ItemsetOptions) -> str:

@@ -89,7 +89,7 @@ class SourceOptions(Options):
 class RunOptions(Options):
     threads: int | None = option("Running", "Threads to use. [default: all]", int, highest=1024)
     memory_limit: str | None = option(
-        "Running", "Memory for DuckDB, such as 2GB; past it, DuckDB spills.", metavar="SIZE"
+        "Running", "Memory for the engine, such as 2GB; past it, the engine spills.", metavar="SIZE"
     )
     show_sql: bool = option(
         "Running", "Show each statement with its step, rows and time.", bool, default=False
@@ -233,6 +233,11 @@ class CompareOptions(RunOptions, LimitOptions):
 @dataclass(frozen=True, kw_only=True)
 class ScriptOptions(OrderOptions, RuleFilters, SearchOptions):
     rules: bool = option("Script", "Give rules in place of itemsets.", bool, default=False)
+    dialect: str | None = option(
+        "Script",
+        "The engine that the SQL is for. [default: the source's]",
+        choices=("duckdb", "postgres", "spark"),
+    )
     single_query: bool = option(
         "Script", "One SELECT, fit for a view or a dbt model.", bool, default=False
     )

@@ -93,8 +93,10 @@ def given(name: str) -> Step:
 
 
 @cache
-def read(file: str) -> str:
-    return files("fpm_sql.sql").joinpath(f"{file}.sql").read_text(encoding="utf-8")
+def read(file: str, dialect: str = "duckdb") -> str:
+    """A step's SQL. A file of the same name in a dialect's folder takes its place there."""
+    own, shared = (files("fpm_sql.sql").joinpath(f"{d}{file}.sql") for d in (f"{dialect}/", ""))
+    return (own if own.is_file() else shared).read_text(encoding="utf-8")
 
 
 def _in_order(last: Step, seen: dict[str, Step], *, whole_graph: bool) -> list[Step]:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import duckdb
 import pytest
+import servers
+import warehouses
 from hypothesis import HealthCheck, settings
 
 import fpm_sql
@@ -63,3 +65,38 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("set FPM_SQL_DATA to the public data; see docs/benchmarks.md")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    with servers.postgres() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def spark_session():
+    with servers.spark() as session:
+        yield session
+
+
+@pytest.fixture
+def postgres(cluster):
+    import psycopg
+
+    with psycopg.connect(cluster.address(), autocommit=True) as connection:
+        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+        yield warehouses.Postgres(connection)
+
+
+@pytest.fixture
+def spark(spark_session):
+    warehouse = warehouses.Spark(spark_session)
+    warehouse.clear()
+    return warehouse
+
+
+@pytest.fixture(
+    params=[pytest.param(name, marks=getattr(pytest.mark, name)) for name in ("postgres", "spark")]
+)
+def warehouse(request):
+    return request.getfixturevalue(request.param)

@@ -1,3 +1,5 @@
+import sys
+
 import duckdb
 import pytest
 from ways import COLUMNS, WAYS, load, mine, objects, spelled
@@ -106,3 +108,13 @@ def test_one_row_too_many_is_refused(way, what, options, rows):
 def test_rules_that_the_itemsets_prove_too_many_are_refused():
     with pytest.raises(TooManyResults, match="--min-confidence"):
         mine("fp-growth", load([list(range(18))]), "rules", min_count=1)
+
+
+@pytest.mark.parametrize(
+    ("address", "driver", "extra"),
+    [("postgresql://", "psycopg", "postgres"), ("local[2]", "pyspark", "spark")],
+)
+def test_a_missing_extra_gives_the_install_command(monkeypatch, address, driver, extra):
+    monkeypatch.setitem(sys.modules, driver, None)
+    with pytest.raises(InputError, match=rf"pip install .*\[{extra}\]"):
+        Baskets(address, **COLUMNS).itemsets(min_count=1)

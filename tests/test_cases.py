@@ -1,32 +1,16 @@
 import math
-import tomllib
 from itertools import combinations
 
 import pyarrow as pa
 import pytest
-from conftest import ROOT
+from cases import CASES, check
 from ways import ALGORITHMS, WAYS, by_rule, counts, load, mine, spelled
-
-CASES = tomllib.loads((ROOT / "fixtures/cases.toml").read_text())["case"]
-
-
-def parsed(expected):
-    def key(text):
-        return tuple(map(tuple, text.split(">"))) if ">" in text else tuple(text)
-
-    return {key(text): count for text, count in expected.items()}
 
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case, way):
-    what = "rules" if "min_confidence" in case["options"] else "itemsets"
-    found = counts(mine(way, load(spelled(case["baskets"])), what, **case["options"]))
-    if what in case:
-        assert found == parsed(case[what])
-    else:
-        assert len(found) == case["size"]
-        assert parsed(case.get("includes", {})).items() <= found.items()
+    check(case, lambda baskets, what, **options: mine(way, load(baskets), what, **options))
 
 
 @pytest.mark.parametrize("way", WAYS)

@@ -1,12 +1,13 @@
 """The command line: exit statuses, and one clear message for each failure."""
 
+import io
 import os
 import signal
 import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from fpm_sql.errors import FpmError
+from fpm_sql.errors import FpmError, redacted
 from fpm_sql.text import printable_lines
 
 _INTERRUPTED = 130
@@ -45,8 +46,9 @@ def _run() -> int:
     except click.Abort:
         raise KeyboardInterrupt from None
     except click.ClickException as error:
-        error.show()
-        return error.exit_code
+        shown = io.StringIO()
+        error.show(shown)
+        return _fail(redacted(shown.getvalue().rstrip()), error.exit_code)
     except SystemExit:
         # Click ends this way when the reader of our output has gone, as `head` does.
         return 0

@@ -1,43 +1,39 @@
 """DuckDB: connect, run, materialise and fetch Arrow."""
 
 import re
-import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
-from fpm_sql.rendering import SCRATCH_PREFIX, statement
+from fpm_sql.engines.base import Column, Engine
+from fpm_sql.errors import InputError
+from fpm_sql.rendering import DUCKDB
 from fpm_sql.steps import Name, Verbatim
 
 Connection = duckdb.DuckDBPyConnection
-DriverError = duckdb.Error
 
-# A lent connection may hold tables of the same names, from a printed script.
-_LENT_PREFIX = f"{SCRATCH_PREFIX}{secrets.token_hex(2)}_"
 _RESERVED_DATABASE_NAMES = ("main", "temp", "system", "memory")
 # Files in this format open in every DuckDB that we support.
 _STORAGE_VERSION = "v1.2.0"
 _BATCH_ROWS = 1 << 19
+_OUTAGES = (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.FatalException)
 
 
-class Column(NamedTuple):
-    name: str
-    type: str
-    kind: str
-    element: "Column | None"
+class DuckDB(Engine):
+    # An error that strikes while batches are read comes through Arrow, as an OSError.
+    errors = (duckdb.Error, OSError)
+    has_snapshot = True
 
-
-class DuckDB:
     def __init__(self, connection: Connection, *, is_lent: bool) -> None:
         self.connection = connection
         self.is_lent = is_lent
-        self.prefix = _LENT_PREFIX if is_lent else SCRATCH_PREFIX
+        self.renderer = DUCKDB.for_lent_connection() if is_lent else DUCKDB
+        self._registered: list[str] = []
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql).fetchall()
@@ -52,14 +48,15 @@ class DuckDB:
         relation = self.connection.sql(select)
         return [_column(*pair) for pair in zip(relation.columns, relation.types, strict=True)]
 
-    def plan(self, select: str) -> str:
-        return "\n".join(plan for _, plan in self.rows(f"EXPLAIN {select}"))
+    def store(self, name: str, select: str) -> int:
+        return int(self.rows(self.storing(name, select))[0][0])
 
-    def register(self, name: str, table: pa.Table) -> None:
+    def drop(self, name: str) -> None:
+        self.rows(f"DROP TABLE temp.main.{name}")
+
+    def register(self, name: str, table: Any) -> None:
+        self._registered.append(name)
         self.connection.register(name, table)
-
-    def unregister(self, name: str) -> None:
-        self.connection.unregister(name)
 
     def interrupt(self) -> None:
         self.connection.interrupt()
@@ -74,27 +71,43 @@ class DuckDB:
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Iterator[None]:
-        """One snapshot of the data. Unless it commits, all that was made in it goes at its end."""
-        if not (commit or self.is_lent):
-            # The file is locked, and the connection ends with the job. Outside a transaction,
-            # scratch tables have statistics, and free their memory when they are dropped.
-            yield
-            return
-        self.rows("BEGIN")
+        # Our own connection holds the file's lock, and ends with the job. Outside a transaction,
+        # its scratch tables have statistics, and free their memory when they are dropped.
+        is_needed = commit or self.is_lent
+        ending = "ROLLBACK"
+        if is_needed:
+            self.rows("BEGIN")
         try:
             yield
-        except BaseException:
-            self.rows("ROLLBACK")
-            raise
-        self.rows("COMMIT" if commit else "ROLLBACK")
+            ending = "COMMIT" if commit else ending
+        finally:
+            if is_needed:
+                self.rows(ending)
+            while self._registered:
+                self.connection.unregister(self._registered.pop())
 
+    def reason(self, error: Exception) -> str:
+        is_memory = isinstance(error, duckdb.OutOfMemoryException)
+        return _reason(error) + " Raise --memory-limit, or lower --threads." * is_memory
 
-def create_scratch(name: str, select: str) -> str:
-    return f"CREATE TEMP TABLE {name} AS\n{select}"
+    def is_outage(self, error: Exception) -> bool:
+        return isinstance(error, _OUTAGES)
 
+    def one_expression(self, sql: str, option: str) -> Verbatim:
+        try:
+            duckdb.SQLExpression(sql)
+        except duckdb.Error as error:
+            raise InputError(f"{option} takes one SQL expression. {_reason(error)}") from None
+        return super().one_expression(sql, option)
 
-def drop_scratch(name: str) -> str:
-    return f"DROP TABLE IF EXISTS temp.main.{name}"
+    def one_select(self, sql: str, option: str) -> Verbatim:
+        try:
+            statements = duckdb.extract_statements(sql)
+        except duckdb.Error as error:
+            raise InputError(f"{option} takes one SELECT. {_reason(error)}") from None
+        if [found.type for found in statements] != [duckdb.StatementType.SELECT]:
+            raise InputError(f"{option} takes one SELECT, and nothing else.")
+        return super().one_select(sql, option)
 
 
 @contextmanager
@@ -109,7 +122,7 @@ def in_memory(threads: int | None = None, memory_limit: str | None = None) -> It
             engine.rows("SET python_enable_replacements = false; SET enable_progress_bar = false")
             if memory_limit is not None:
                 try:
-                    engine.rows(statement("SET memory_limit = {size}", size=memory_limit))
+                    engine.rows(DUCKDB.statement("SET memory_limit = {size}", size=memory_limit))
                 except duckdb.Error:
                     message = f"--memory-limit takes a size such as 2GB, not {memory_limit!r}."
                     raise InputError(message) from None
@@ -159,45 +172,9 @@ def lent(connection: Connection) -> DuckDB:
     return engine
 
 
-def one_expression(sql: str, option: str) -> Verbatim:
-    try:
-        duckdb.SQLExpression(sql)
-    except duckdb.Error as error:
-        raise InputError(f"{option} takes one SQL expression. {reason(error)}") from None
-    return _ended(sql)
-
-
-def one_select(sql: str, option: str) -> Verbatim:
-    try:
-        statements = duckdb.extract_statements(sql)
-    except duckdb.Error as error:
-        raise InputError(f"{option} takes one SELECT. {reason(error)}") from None
-    if [found.type for found in statements] != [duckdb.StatementType.SELECT]:
-        raise InputError(f"{option} takes one SELECT, and nothing else.")
-    text = sql.encode()
-    for start, _ in reversed(duckdb.tokenize(sql)):
-        if text[start : start + 1] == b";":
-            text = text[:start]
-    return _ended(text.decode())
-
-
-def reason(error: Exception) -> str:
+def _reason(error: Exception) -> str:
     """DuckDB's message, without its excerpt of our SQL and its advice on options of its own."""
     return re.split(r"\n+(?:LINE \d+:|Possible (?:fix|[Ss]olution))", str(error))[0].strip()
-
-
-def explained(error: Exception, step: str, *, reads_source: bool) -> FpmError:
-    message = reason(error)
-    if refusal := re.match(r"Invalid Input Error: (Too many results: .*)", message, re.DOTALL):
-        return TooManyResults(refusal[1])
-    if isinstance(error, duckdb.OutOfMemoryException):
-        return EngineError(
-            f"The step {step} ran out of memory. Raise --memory-limit, or lower --threads. "
-            + message
-        )
-    if reads_source and not isinstance(error, duckdb.InternalException | duckdb.FatalException):
-        return InputError(f"The source cannot be read. {message}")
-    return EngineError(f"The step {step} failed. {message}")
 
 
 def _attach(engine: DuckDB, path: Path, *, write: bool) -> None:
@@ -208,11 +185,13 @@ def _attach(engine: DuckDB, path: Path, *, write: bool) -> None:
     if write and not path.exists():
         mode += f", STORAGE_VERSION '{_STORAGE_VERSION}'"
     template = "ATTACH {path} AS {name} (TYPE DUCKDB, {mode}); USE {name}"
-    engine.rows(statement(template, path=str(path.resolve()), name=Name(name), mode=Verbatim(mode)))
+    engine.rows(
+        DUCKDB.statement(template, path=str(path.resolve()), name=Name(name), mode=Verbatim(mode))
+    )
 
 
 def _not_opened(path: Path, error: Exception) -> InputError:
-    message = reason(error)
+    message = _reason(error)
     if "Could not set lock" in message or "used by another process" in message:
         holder = re.search(r"held in (.*?\(PID \d+\))", message)
         return InputError(
@@ -227,12 +206,7 @@ def _not_opened(path: Path, error: Exception) -> InputError:
     return InputError(f"{path} cannot be opened. {message}")
 
 
-def _ended(sql: str) -> Verbatim:
-    """A line break ends a closing comment, which would otherwise swallow our bracket."""
-    return Verbatim(sql.strip() + ("\n" if "--" in sql else ""))
-
-
 def _column(name: str, column_type: Any) -> Column:
     is_list = column_type.id in ("list", "array")
     element = _column(name, column_type.children[0][1]) if is_list else None
-    return Column(name, str(column_type), column_type.id, element)
+    return Column(name, str(column_type), column_type.id, str(column_type), element)

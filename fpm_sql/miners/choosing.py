@@ -11,12 +11,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from fpm_sql.coding import Coding, Search
+from fpm_sql.coding import FOUND_SCHEMA, Coding, Search
 from fpm_sql.executor import Executor
 from fpm_sql.miners import apriori, fpma_ss, levelwise
-from fpm_sql.miners.fp_growth import cache
+from fpm_sql.miners.fp_growth import cache, parallel
 from fpm_sql.miners.fp_growth import miner as fp_growth
-from fpm_sql.options import SearchOptions
+from fpm_sql.options import LARGEST_COUNT, SearchOptions
 from fpm_sql.sources.lines import Lines
 from fpm_sql.steps import Step, step
 
@@ -26,6 +26,7 @@ _COMPILE_SECONDS = 4.0
 _SECONDS_PER_LINE = 0.25e-6
 _SECONDS_PER_PAIR = 12e-9
 _SECONDS_PER_WORD = 20e-9
+_POSTGRES_SLOWNESS = 10
 
 # A process that keeps mining comes to the point where the start-up would have paid.
 _seconds_spent_in_sql = 0.0
@@ -51,13 +52,15 @@ def plan(algorithm: str, lines: Step, search: Search) -> levelwise.Plan:
 
 
 def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
-    algorithm = options.algorithm
-    if algorithm == "fp-growth":
+    algorithm, dialect = options.algorithm, executor.engine.renderer.dialect
+    if algorithm == "auto" and dialect == "spark":
+        algorithm = "fp-growth"
+    if algorithm == "fp-growth" and dialect != "spark":
         fp_growth.start_loading()
     sql_plan = plan(algorithm, lines.step, Search.of(options))
     coding = sql_plan.coding
     totals = executor.fetch_row(coding.totals)
-    if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget():
+    if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget(executor):
         algorithm = "fp-growth"
         fp_growth.start_loading()
     items = executor.fetch(coding.dictionary)
@@ -69,21 +72,29 @@ def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
     elif algorithm != "fp-growth":
         found = _levelwise(executor, sql_plan, lambda outlook, seconds_each: None)
     if found is None:
-        found = fp_growth.mine(
-            executor, coding, items, totals["baskets"], options, lines.has_integer_key
-        )
+        limits = (totals["threshold"], options.max_length or LARGEST_COUNT, options.max_results)
+        given = (coding, items, totals["baskets"], limits)
+        if not len(items):
+            found = pa.Table.from_batches([], FOUND_SCHEMA)
+        elif dialect == "spark":
+            found = parallel.mine(executor, *given)
+        else:
+            found = fp_growth.mine(executor, *given, lines.has_integer_key)
     return Mined(found, algorithm, coding, totals, items)
 
 
-def _budget() -> float:
+def _budget(executor: Executor) -> float:
+    """The work for which SQL would take as long as the start-up, in seconds of DuckDB."""
     if fp_growth.is_loaded():
         return 0.0
-    return (_LOAD_SECONDS if cache.is_warm() else _COMPILE_SECONDS) - _seconds_spent_in_sql
+    start_up = _LOAD_SECONDS if cache.is_warm() else _COMPILE_SECONDS
+    slowness = _POSTGRES_SLOWNESS if executor.engine.renderer.dialect == "postgres" else 1
+    return (start_up - _seconds_spent_in_sql) / slowness
 
 
 def _apriori_while_cheaper(executor: Executor, sql_plan: levelwise.Plan) -> Step | None:
     global _seconds_spent_in_sql
-    started, budget = time.perf_counter(), _budget()
+    started, budget = time.perf_counter(), _budget(executor)
 
     def check(outlook: Step, seconds_each: float) -> None:
         # Time spent is gone either way, so it only counts once it matches the start-up.

@@ -104,7 +104,7 @@ def found(levels: list[Step]) -> Step:
     """The itemsets of all the levels, as one relation."""
     reads = {f"level_{at}": level for at, level in enumerate(levels, start=1)}
     union = " UNION ALL ".join(f"SELECT codes, count FROM {role}" for role in reads)
-    return step("levelwise/found", {"levels": Snippet(f"({union})")}, **reads)
+    return step("levelwise/found", {"levels": Snippet(f"({union}) AS levels")}, **reads)
 
 
 def _stored_as_level(length: int) -> Callable[[Step], Step]:

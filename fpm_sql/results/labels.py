@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpm_sql.engines.duckdb import Column
+from fpm_sql.engines.base import Column
 from fpm_sql.results.shape import Shape
 from fpm_sql.steps import Name, Snippet, Step, Value, Verbatim, step
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 import pyarrow as pa
 
 from fpm_sql.engines import duckdb
+from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.options import RunOptions, ViewOptions
 from fpm_sql.results import arranging, formats, labels, screen
 from fpm_sql.results.contents import Contents
+from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.run import Run
 from fpm_sql.results.screen import SCREEN_ROWS, Panel
 from fpm_sql.results.shape import Shape
@@ -34,7 +37,7 @@ T = TypeVar("T")
 
 
 class Result:
-    """Rows in memory. They hold no connection, and outlive their source."""
+    """Rows that hold no connection: in memory, or if they are many on Spark's executors."""
 
     def __init__(self, contents: Contents, source: Source, options: RunOptions) -> None:
         self.run: Run = contents.run
@@ -43,11 +46,11 @@ class Result:
         self._options = RunOptions(
             threads=options.threads, memory_limit=options.memory_limit, quiet=options.quiet
         )
-        self._found = len(contents.rows)
+        self._found = len(contents.held)
         self._cut = ""
 
     def __len__(self) -> int:
-        return len(self._contents.rows)
+        return len(self._contents.held)
 
     @property
     def summary(self) -> str:
@@ -70,6 +73,18 @@ class Result:
     def to_polars(self) -> "polars.DataFrame":
         frame: polars.DataFrame = _require("polars").from_arrow(self.to_arrow())
         return frame
+
+    def to_spark(self) -> Any:
+        """A DataFrame in the source's session. A large result has never left the executors."""
+        if self._source.dialect != "spark":
+            raise InputError("to_spark() is for a Spark source. Use createDataFrame(to_arrow()).")
+
+        def labelled(executor: Executor) -> Any:
+            rows = self._contents.labelled(*self._contents.register(executor))
+            spark: Any = executor.engine
+            return spark.frame(executor.reading(rows)).localCheckpoint()
+
+        return self._on(self._source.connect(self._options), labelled)
 
     def to_table(self, name: str, *, replace: bool = False) -> None:
         """Write a table in the source's database."""
@@ -103,6 +118,8 @@ class Result:
 
     def close(self) -> None:
         """Free the rows."""
+        if self._held is not None and isinstance(self._held.held, Distributed):
+            self._held.held.free()
         self._held = None
 
     def __enter__(self) -> Self:
@@ -131,15 +148,16 @@ class Result:
             rows, self._cut = self._first(view.limit), "" if view.limit is None else "first"
         else:
             return
-        self._held = replace(self._contents, rows=rows, is_sorted=True)
+        self._held = replace(self._contents, held=rows, is_sorted=True)
 
     def _panels(self) -> list[Panel]:
-        shape, rows, cut = self._contents.shape, self._contents.rows, self._cut
+        shape, rows, cut = self._contents.shape, self._contents.held, self._cut
         if not cut and "lift" in shape.columns and len(rows) > SCREEN_ROWS:
             varied = self._varied(SCREEN_ROWS)
             rows, cut = (varied, "varied") if len(varied) else (rows, "")
         if not cut:
             rows, cut = self._first(SCREEN_ROWS), "first"
+        assert not isinstance(rows, Distributed)
         names = [name for name in shape.columns if name not in shape.off_screen]
         cells = [[self._shown(name, row[name]) for name in names] for row in rows.to_pylist()]
         return [Panel(names, cells, footer=self._footer(len(rows), cut))]
@@ -163,16 +181,24 @@ class Result:
         return value
 
     def _first(self, limit: int | None) -> pa.Table:
-        return self._locally(partial(arranging.first_rows, limit=limit))
+        return self._beside_the_rows(partial(arranging.first_rows, limit=limit))
 
     def _varied(self, wanted: int) -> pa.Table:
-        return self._locally(partial(arranging.varied_rows, wanted=wanted))
+        return self._beside_the_rows(partial(arranging.varied_rows, wanted=wanted))
 
-    def _locally(self, job: Callable[[Executor, Step, Shape], T]) -> T:
-        with duckdb.in_memory(self._options.threads, self._options.memory_limit) as engine:
+    def _beside_the_rows(self, job: Callable[[Executor, Step, Shape], T]) -> T:
+        contents, options = self._contents, self._options
+        engine: AbstractContextManager[Engine]
+        if isinstance(contents.held, Distributed):
+            engine = self._source.connect(options)
+        else:
+            engine = duckdb.in_memory(options.threads, options.memory_limit)
+        return self._on(engine, lambda on: job(on, contents.register_rows(on), contents.shape))
+
+    def _on(self, connecting: AbstractContextManager[Engine], job: Callable[[Executor], T]) -> T:
+        with connecting as engine:
             executor = Executor(engine, self._options)
-            coded = executor.register("result", self._contents.rows)
-            return executor.run(lambda: job(executor, coded, self._contents.shape))
+            return executor.run(lambda: job(executor))
 
 
 def arranged(contents: Contents, source: Source, options: RunOptions, view: ViewOptions) -> Result:

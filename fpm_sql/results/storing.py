@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fpm_sql.engines import duckdb
+from fpm_sql.engines.base import Engine
 from fpm_sql.errors import EngineError, InputError
 from fpm_sql.executor import Executor
 from fpm_sql.options import RunOptions
-from fpm_sql.rendering import statement
 from fpm_sql.results import formats
 from fpm_sql.results.contents import Contents
-from fpm_sql.sources import tables
+from fpm_sql.results.table_writing import Table, table_to_write
 from fpm_sql.sources.opening import Source
-from fpm_sql.steps import Name, Step
 
 _DATABASE_ENDINGS = (".duckdb", ".ddb", ".db")
 
@@ -40,7 +39,8 @@ class Target:
         self._check_path()
         if self.table is not None and not self._is_new_file:
             with self._database(write=False) as engine:
-                self._replaced_table(engine)
+                executor = Executor(engine, self.options)
+                executor.run(lambda: self._table(executor))
 
     def write(self, contents: Contents) -> None:
         self._check_path()
@@ -87,7 +87,7 @@ class Target:
             if not self.replace:
                 raise InputError(f"{path} exists. Add --replace to replace it.")
 
-    def _database(self, *, write: bool) -> AbstractContextManager[duckdb.DuckDB]:
+    def _database(self, *, write: bool) -> AbstractContextManager[Engine]:
         if self.path is None:
             return self.source.connect(self.options, write=write)
         return duckdb.opened(
@@ -104,43 +104,13 @@ class Target:
             executor = Executor(engine, self.options)
             executor.run(lambda: formats.write(executor, contents, draft.suffix.lower()[1:], draft))
 
-    def _write_table(self, engine: duckdb.DuckDB, contents: Contents) -> None:
+    def _write_table(self, engine: Engine, contents: Contents) -> None:
         executor = Executor(engine, self.options)
-        name, replaced = self._name(engine), self._replaced_table(engine)
+        executor.run(lambda: self._table(executor).write(contents), commit=True)
 
-        def write() -> None:
-            if replaced:
-                engine.rows(statement("DROP TABLE {name}", name=name))
-                self._require_source(executor, contents.lines)
-            rows = contents.labelled(*contents.register(executor))
-            executor.write(rows, "CREATE TABLE {name} AS {select}", name=name)
-            comment = "COMMENT ON TABLE {name} IS {metadata}"
-            engine.rows(statement(comment, name=name, metadata=contents.metadata))
-
-        executor.run(write, commit=True)
-
-    def _name(self, engine: duckdb.DuckDB) -> Name:
-        return tables.new_name(engine, self.table or "")
-
-    def _replaced_table(self, engine: duckdb.DuckDB) -> bool:
-        wanted = [part.lower() for part in self._name(engine).parts]
-        for table in tables.in_sight(engine):
-            if [part.lower() for part in table[:3]] == wanted:
-                if not table.is_table:
-                    raise InputError(f"{self.table} is a view, which is never replaced.")
-                if not self.replace:
-                    raise InputError(f"The table {self.table} exists. Add --replace to replace it.")
-                return True
-        return False
-
-    def _require_source(self, executor: Executor, lines: Step) -> None:
-        """With the table dropped, the source must still be there, also behind a view or a query."""
-        if self.source.is_database and self._is_the_sources_file:
-            try:
-                executor.columns(lines)
-            except InputError:
-                message = f"The source reads the table {self.table}, so it is never replaced."
-                raise InputError(message) from None
+    def _table(self, executor: Executor) -> Table:
+        source = self.source if self.source.is_database and self._is_the_sources_file else None
+        return table_to_write(executor, self.table or "", self.replace, source)
 
 
 @contextmanager

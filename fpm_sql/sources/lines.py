@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from fpm_sql.engines import duckdb
-from fpm_sql.engines.duckdb import Column
+from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.rendering import with_numeric_comparisons
@@ -19,7 +18,7 @@ _NESTED_KINDS = ("list", "array", "struct", "map", "union", "variant")
 class Lines:
     step: Step
     # The same for a script, which should survive a renamed file.
-    portable_step: Step
+    portable_step: Step | None
     description: str
     item: Column
     has_integer_key: bool
@@ -43,18 +42,25 @@ def find_lines(executor: Executor, source: Source) -> Lines:
             "use --query to pick one out."
         )
     values = {
-        "source": relation.value,
         "basket": _key(keys),
-        "item": _items(item),
-        "condition": _condition(options.where, relation.is_all_text),
+        "item": Name(item.name) if item.element else _exact(item, Name(item.name)),
+        "condition": _condition(executor.engine, options.where, relation.is_all_text),
     }
+
+    def lines_of(value: Value) -> Step:
+        lines = step("sources/lines", {"source": value, **values})
+        if item.element is None:
+            return lines
+        member = {"item": _exact(item.element, Name("item"))}
+        return step("sources/unnested", member, lists=lines.named("lists")).named("lines")
+
+    lines = lines_of(relation.value)
+    executor.columns(lines)
     # Anything but a plain scan may be slow to repeat, or may give other rows the second time.
     is_plain_scan = relation.is_table and options.where is None and item.element is None
-    lines = step("sources/lines", values)
-    executor.columns(lines)
     return Lines(
-        lines.stored(only_if=not is_plain_scan),
-        step("sources/lines", values | {"source": relation.portable_value or relation.value}),
+        lines.stored(only_if=not (is_plain_scan and executor.engine.has_snapshot)),
+        None if relation.is_nameless else lines_of(relation.portable_value or relation.value),
         relation.description,
         item.element or item,
         has_integer_key=not keys or (len(keys) == 1 and keys[0].kind in _INTEGER_KINDS),
@@ -77,7 +83,7 @@ def _exact(column: Column, value: Value) -> Value:
 def _key(keys: list[Column]) -> Value:
     parts = [_exact(key, Name(key.name)) for key in keys]
     if len(parts) <= 1:
-        return parts[0] if parts else Snippet("row_number() OVER ()")
+        return parts[0] if parts else Snippet("row_id()")
     fields = tuple(
         Snippet("$name := $part", name=Name(key.name), part=part)
         for key, part in zip(keys, parts, strict=True)
@@ -88,20 +94,10 @@ def _key(keys: list[Column]) -> Value:
     return key
 
 
-def _items(item: Column) -> Value:
-    if item.element is None:
-        return _exact(item, Name(item.name))
-    # An empty list is still a basket, so it leaves one line without an item.
-    unnested = Snippet(
-        "unnest(list_concat($list, if(len($list) > 0, [], [NULL])))", list=Name(item.name)
-    )
-    return _exact(item.element, unnested)
-
-
-def _condition(where: str | None, is_all_text: bool) -> Value:
+def _condition(engine: Engine, where: str | None, is_all_text: bool) -> Value:
     if where is None:
         return True
-    condition = duckdb.one_expression(where, "--where")
+    condition = engine.one_expression(where, "--where")
     if is_all_text:
-        condition = duckdb.one_expression(with_numeric_comparisons(where), "--where")
+        condition = engine.one_expression(with_numeric_comparisons(where), "--where")
     return Snippet("($condition)", condition=condition)

@@ -3,12 +3,11 @@
 import csv
 from typing import NamedTuple
 
-from fpm_sql.engines.duckdb import DuckDB
+from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
-from fpm_sql.rendering import select
 from fpm_sql.sources.relation import Relation
-from fpm_sql.steps import Name, step
+from fpm_sql.steps import Name
 from fpm_sql.text import listed, no_such
 
 _IN_CURRENT_SCHEMA = 1
@@ -23,17 +22,21 @@ class Table(NamedTuple):
     distance: int
 
     @property
+    def full_name(self) -> tuple[str, ...]:
+        return tuple(filter(None, self[:3]))
+
+    @property
     def shortest_name(self) -> tuple[str, ...]:
         if self.distance <= _IN_CURRENT_SCHEMA:
             return (self.name,)
         # DuckDB cannot tell a schema from a database of the same name.
         if self.distance == _IN_CURRENT_DATABASE and self.schema.lower() != self.database.lower():
             return (self.schema, self.name)
-        return self[:3]
+        return self.full_name
 
 
 def relation(executor: Executor, wanted: str | None) -> Relation:
-    tables = in_sight(executor.engine)
+    tables = in_sight(executor.engine, name_parts(wanted or "")[:-1])
     names = [".".join(table.shortest_name) for table in tables]
     if wanted is None:
         if not tables:
@@ -50,15 +53,15 @@ def relation(executor: Executor, wanted: str | None) -> Relation:
             choices = listed(".".join(match.shortest_name) for match in matches)
             raise InputError(f"{wanted!r} could be any of {choices}. Qualify it.")
     return Relation(
-        Name(*table[:3]),
+        Name(*table.full_name),
         ".".join(table.shortest_name),
         is_table=table.is_table,
         portable_value=Name(*table.shortest_name),
     )
 
 
-def in_sight(engine: DuckDB) -> list[Table]:
-    return [Table(*row) for row in engine.rows(select(step("sources/tables")))]
+def in_sight(engine: Engine, qualifiers: tuple[str, ...]) -> list[Table]:
+    return [Table(*row) for row in engine.tables(qualifiers)]
 
 
 def matching(tables: list[Table], wanted: str) -> list[Table]:
@@ -72,19 +75,19 @@ def matching(tables: list[Table], wanted: str) -> list[Table]:
     return []
 
 
-def new_name(engine: DuckDB, wanted: str) -> Name:
+def new_name(engine: Engine, wanted: str) -> Name:
     """The full name of a table that is to be written."""
     *qualifiers, name = name_parts(wanted) or ("",)
     if not name:
         raise InputError("--into needs the name of a table.")
     sought = [part.lower() for part in qualifiers]
-    schemas = engine.rows(select(step("sources/schemas")))
+    schemas = engine.schemas(tuple(qualifiers))
     for database, schema, is_current in schemas:
         spellings = [[database.lower(), schema.lower()]]
         spellings += [[], [schema.lower()]] if is_current else []
         spellings += [[database.lower()]] if schema == "main" else []
         if sought in spellings:
-            return Name(database, schema, name)
+            return Name(*filter(None, (database, schema, name)))
     raise InputError(
         no_such("schema", ".".join(qualifiers), [schema for _, schema, _ in schemas])
         + " A name with a dot in it goes in double quotes."

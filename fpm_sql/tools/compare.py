@@ -19,7 +19,6 @@ from fpm_sql.errors import EngineError
 from fpm_sql.executor import POLL_SECONDS, Executor
 from fpm_sql.options import ALGORITHMS, CompareOptions, ItemsetOptions, RunOptions
 from fpm_sql.results.contents import Contents
-from fpm_sql.results.labels import Dictionary
 from fpm_sql.results.result import Result
 from fpm_sql.results.screen import Panel
 from fpm_sql.results.shape import Shape
@@ -72,17 +71,18 @@ def compare(source: Source, options: CompareOptions) -> Result:
             lines = Path(folder, "lines")
             reads = {"lines": coding.lines, "baskets": coding.baskets, "items": coding.items}
             with pa.ipc.new_file(lines, _LINES_SCHEMA) as file:
-                executor.stream(step("compare/copied_lines", **reads), file.write_batch)
+                executor.stream(
+                    step("compare/copied_lines", **reads),
+                    lambda rows: file.write_batch(rows.cast(_LINES_SCHEMA)),
+                )
             for search in searches:
                 totals = code(job.lines.step, Search.of(search)).totals
                 threshold = executor.fetch_row(replace(totals, name="threshold", is_stored=False))
                 at_count = replace(search, min_support=None, min_count=threshold["threshold"])
                 runs += _trials(executor, lines, at_count)
         run = job.facts(executor.fetch_row(coding.totals))
-        dictionary = Dictionary(executor.fetch(coding.dictionary), job.lines.item)
-        return Contents(
-            pa.Table.from_pylist(runs, _SCHEMA), dictionary, _SHAPE, run, job.lines.step
-        )
+        items = executor.fetch(coding.dictionary)
+        return job.contents(pa.Table.from_pylist(runs, _SCHEMA), items, _SHAPE, run)
 
     return Comparison(mining.on_source(source, options, work), source, options)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from fpm_sql.engines import duckdb
 from fpm_sql.errors import InputError
 from fpm_sql.options import DEMO_FILE
-from fpm_sql.rendering import select, statement
+from fpm_sql.rendering import DUCKDB
 from fpm_sql.results.storing import all_or_nothing
 from fpm_sql.steps import step
 
@@ -39,9 +39,9 @@ def demo(path: str | os.PathLike[str] = DEMO_FILE) -> Path:
             raise InputError(f"{file} exists, and is not the sample shop. Name another file.")
         return file
     with all_or_nothing(file) as draft, duckdb.opened(draft, write=True) as engine:
-        lines = select(step("demo/order_lines", {"text": ";".join(_lines())}))
+        lines = DUCKDB.select(step("demo/order_lines", {"text": ";".join(_lines())}))
         engine.rows(f"CREATE TABLE order_lines AS {lines}")
-        engine.rows(statement("COMMENT ON TABLE order_lines IS {mark}", mark=_MARK))
+        engine.rows(DUCKDB.statement("COMMENT ON TABLE order_lines IS {mark}", mark=_MARK))
     return file
 
 

@@ -7,9 +7,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from fpm_sql import rendering
 from fpm_sql.coding import Search
-from fpm_sql.engines.duckdb import DuckDB
+from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.miners import apriori
@@ -21,6 +20,7 @@ from fpm_sql.options import (
     SourceOptions,
 )
 from fpm_sql.patterns.rules import RuleSearch
+from fpm_sql.rendering import DUCKDB
 from fpm_sql.results import labels
 from fpm_sql.results.run import FORMAT_VERSION
 from fpm_sql.results.shape import ITEMSETS, RULES
@@ -45,7 +45,7 @@ def install(database: Any = None) -> str:
         return "\n".join(_definition(name, "TEMP MACRO") for name in NAMES)
     definitions = "\n".join(_definition(name, "MACRO") for name in NAMES)
 
-    def store(engine: DuckDB) -> None:
+    def store(engine: Engine) -> None:
         for name, version in _installed(engine):
             if version is None:
                 raise InputError(
@@ -64,7 +64,7 @@ def install(database: Any = None) -> str:
 def uninstall(database: Any) -> list[str]:
     """Remove our macros from a DuckDB file or connection, and give their names."""
 
-    def remove(engine: DuckDB) -> list[str]:
+    def remove(engine: Engine) -> list[str]:
         ours = [name for name, version in _installed(engine) if version is not None]
         for name in ours:
             engine.rows(f"DROP MACRO TABLE {_qualified(engine, name)}")
@@ -76,22 +76,22 @@ def uninstall(database: Any) -> list[str]:
 
 def _change(database: Any, change: Any) -> Any:
     source, options = opening.source(database, SourceOptions()), RunOptions(quiet=True)
-    if not source.is_database:
-        raise InputError(f"Macros live in a DuckDB file, and {source.place} is not one.")
+    if not source.is_database or source.dialect != "duckdb":
+        raise InputError("Macros live in a DuckDB database, and this source is not one.")
     with source.connect(options, write=True) as engine:
         return Executor(engine, options).run(lambda: change(engine), commit=True)
 
 
-def _installed(engine: DuckDB) -> list[tuple[str, int | None]]:
+def _installed(engine: Engine) -> list[tuple[str, int | None]]:
     """The macros that have our names, each with its format version if it is ours."""
-    found = engine.rows(rendering.select(step("standalone/installed", {"names": NAMES})))
+    found = engine.rows(DUCKDB.select(step("standalone/installed", {"names": NAMES})))
     marks = [(name, re.fullmatch(_MARK + r"(\d+)", comment or "")) for name, comment in found]
     return [(name, int(mark[1]) if mark else None) for name, mark in marks]
 
 
-def _qualified(engine: DuckDB, name: str) -> str:
+def _qualified(engine: Engine, name: str) -> str:
     """A temporary macro of the same name would otherwise be found first."""
-    return rendering.value(tables.new_name(engine, name))
+    return DUCKDB.value(tables.new_name(engine, name))
 
 
 def _definition(name: str, kind: str, qualified: str | None = None) -> str:
@@ -127,9 +127,7 @@ def _body(*, for_rules: bool) -> str:
     rule_search = RuleSearch(numbers["min_confidence"]) if for_rules else None
     coded = standalone.patterns(standalone.found_by_recursion(plan), plan.coding, rule_search)
     shape, label = RULES if for_rules else ITEMSETS, Snippet("item.value")
-    return rendering.single_query(
-        labels.in_sql(coded, plan.coding.items, shape, label, ordered=True)
-    )
+    return DUCKDB.single_query(labels.in_sql(coded, plan.coding.items, shape, label, ordered=True))
 
 
 def _whole(parameter: str, default: int) -> Value:

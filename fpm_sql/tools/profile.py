@@ -143,10 +143,10 @@ def profile(source: Source, options: ProfileOptions) -> Profile:
         rows = fetch(table).rename_columns(list(_SHAPE.columns))
         counts = fetch(step("profile/item_counts", by_cardinality=table)).to_pydict()
         sizes = fetch(step("profile/basket_sizes", baskets=coding.baskets)).to_pydict()
-        dictionary = Dictionary(fetch(coding.dictionary), job.lines.item)
+        items = fetch(coding.dictionary)
         run = job.facts(job.executor.fetch_row(coding.totals))
         return Profile(
-            Contents(rows, dictionary, _SHAPE, run, job.lines.step),
+            job.contents(rows, items, _SHAPE, run),
             source,
             options,
             dict(zip(counts["code"], counts["count"], strict=True)),

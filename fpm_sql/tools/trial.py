@@ -28,8 +28,7 @@ _BASKET_TABLES = frozenset({"source", "lines", "ones", "holdings", "matrix"})
 def trial(lines_file: Path, result_file: Path, options: ItemsetOptions) -> dict[str, Any]:
     with duckdb.in_memory(options.threads, options.memory_limit) as engine:
         engine.register("copied", pa.ipc.open_file(lines_file).read_all())
-        engine.rows("CREATE TABLE lines AS FROM copied")
-        engine.unregister("copied")
+        engine.rows("CREATE TABLE lines AS FROM copied; DROP VIEW copied")
         source = Source(engine.connection, SourceOptions(basket="basket", item="item"))
         if options.algorithm == "fp-growth":
             fp_growth.start_loading().result()

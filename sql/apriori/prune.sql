@@ -7,11 +7,11 @@ WITH subsets AS (
   SELECT parent, code, codes[1:dropped - 1] || codes[dropped + 1:len(codes)] AS codes
   FROM (
     SELECT parent, code, codes, unnest(generate_series(1, len(codes) - 2)) AS dropped FROM joined
-  )
+  ) AS places
 ),
 pruned AS (
-  SELECT parent, code FROM subsets ANTI JOIN previous USING (codes)
+  SELECT parent, code FROM subsets ANTI JOIN previous ON previous.codes = subsets.codes
 )
-SELECT *
+SELECT joined.*
 FROM joined
-ANTI JOIN pruned USING (parent, code)
+ANTI JOIN pruned ON pruned.parent = joined.parent AND pruned.code = joined.code

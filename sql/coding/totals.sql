@@ -1,17 +1,9 @@
--- Count the baskets, and turn the thresholds into one minimum count.
+-- Turn the thresholds into one minimum count.
 --
 -- The minimum count is the least c with c / baskets >= the support. The product only gives a
 -- guess, which can be one off: in floating point, 0.28 * 25 is over 7.
--- Reads: lines. Yields one row: baskets, lines, keyless_lines, threshold.
+-- Reads: sizes. Yields one row: baskets, lines, keyless_lines, threshold.
 
-WITH sizes AS (
-  SELECT
-    count(DISTINCT basket) AS baskets,
-    count(basket) AS lines,
-    count(*) - count(basket) AS keyless_lines,
-    CAST(ceil($min_support * count(DISTINCT basket)) AS BIGINT) AS guess
-  FROM lines
-)
 SELECT
   baskets,
   lines,
@@ -24,4 +16,4 @@ SELECT
       ELSE guess + 1
     END
   ) AS threshold
-FROM sizes
+FROM (SELECT *, CAST(ceil($min_support * baskets) AS BIGINT) AS guess FROM sizes) AS guessed

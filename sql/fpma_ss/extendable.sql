@@ -4,7 +4,10 @@
 
 WITH members AS (
   SELECT id, len(codes) AS length, unnest(codes) AS code FROM previous
+),
+spent AS (
+  SELECT id FROM members JOIN reach USING (code) WHERE last_level <= length
 )
-SELECT *
+SELECT previous.*
 FROM previous
-WHERE id NOT IN (SELECT id FROM members JOIN reach USING (code) WHERE last_level <= length)
+ANTI JOIN spent ON spent.id = previous.id

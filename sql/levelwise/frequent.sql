@@ -25,8 +25,8 @@ WHERE (
   SELECT
     CASE
       WHEN greatest(max(found), sum(joins)) > $max_results OR max(proven_length) >= max(too_long)
-      THEN error(max(message))
+      THEN CAST(error(max(message)) AS BOOLEAN)
       ELSE TRUE
     END
-  FROM families, limits
+  FROM families CROSS JOIN limits
 )

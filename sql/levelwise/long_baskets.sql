@@ -4,9 +4,9 @@
 -- Reads: holdings, basket_sizes, limits, totals. Yields one row: too_long, message.
 
 WITH long_baskets AS (
-  SELECT list_sort(list(code)) AS codes
+  SELECT list_sort(list(code), CAST('ASC' AS TEXT)) AS codes
   FROM holdings
-  WHERE number IN (SELECT number FROM basket_sizes, limits WHERE size >= too_long)
+  WHERE number IN (SELECT number FROM basket_sizes JOIN limits ON size >= too_long)
   GROUP BY number
 ),
 equal_baskets AS (
@@ -16,7 +16,7 @@ SELECT
   CASE
     WHEN (SELECT max(copies) FROM equal_baskets) >= (SELECT threshold FROM totals)
       OR $max_length > 1 AND (SELECT max(size * (size - 1) // 2) FROM basket_sizes) > $max_results
-    THEN error(message)
+    THEN CAST(error(message) AS BIGINT)
     ELSE too_long
   END AS too_long,
   message

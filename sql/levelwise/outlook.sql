@@ -7,5 +7,8 @@ WITH families AS (
   FROM previous
   GROUP BY parent
 )
-SELECT coalesce(sum(joins * (20 + least(families.baskets, totals.baskets / 63))), 0) AS work
-FROM families, totals
+SELECT
+  CAST(coalesce(sum(joins * (20 + least(families.baskets, totals.baskets / 63))), 0) AS DOUBLE)
+    AS work
+FROM families
+CROSS JOIN totals

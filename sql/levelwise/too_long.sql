@@ -1,15 +1,15 @@
 -- Find the length at which one itemset has more subsets than the result may hold.
 --
--- The binomial coefficients are inexact past 2^40 or so, hence the margin.
+-- The binomial coefficients come from logarithms, hence the rounding.
 -- Reads: refusal. Yields one row: too_long, message.
 
-WITH subsets AS (
-  SELECT n, sum(round(exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)))) AS subsets
-  FROM range(1, 1000) AS sizes(n)
-  JOIN range(1, 64) AS lengths(k) ON k <= n AND k <= $max_length
-  WHERE n < 64 OR k < 16
-  GROUP BY n
+WITH binomials AS (
+  SELECT n, sum(ln(CAST(n - k + 1 AS DOUBLE) / k)) OVER (PARTITION BY n ORDER BY k ASC) AS log
+  FROM (SELECT unnest(generate_series(1, 300)) AS n) AS sizes
+  JOIN (SELECT unnest(generate_series(1, 32)) AS k) AS lengths ON k <= n AND k <= $max_length
+),
+too_long AS (
+  SELECT n FROM binomials GROUP BY n HAVING sum(round(exp(log))) > $max_results
 )
 SELECT min(n) AS too_long, (SELECT message FROM refusal) AS message
-FROM subsets
-WHERE subsets > $max_results * 1.000000000001e0
+FROM too_long

@@ -7,5 +7,6 @@ SELECT
   CAST(len(codes) AS INT) AS length,
   count,
   CAST(count AS DOUBLE) / baskets AS support
-FROM found, totals
+FROM found
+CROSS JOIN totals
 WHERE len(codes) >= $min_length

@@ -12,7 +12,7 @@ WITH shortened AS (
     SELECT id, count, codes, unnest(generate_series(1, len(codes))) AS dropped
     FROM numbered
     WHERE len(codes) > 1
-  )
+  ) AS places
 )
 SELECT
   shortened.id,

@@ -8,10 +8,11 @@ WITH proven AS (
     sum(
       CASE WHEN len(codes) <= $max_consequent THEN pow(2, len(codes) - 1) ELSE len(codes) END - 1
     ) AS rules
-  FROM found, (SELECT list(lines ORDER BY code ASC) AS item_lines FROM items)
+  FROM found
+  CROSS JOIN (SELECT list(lines ORDER BY code ASC) AS item_lines FROM items) AS listed
   WHERE len(codes) >= $min_length
     AND CAST(count AS DOUBLE) / list_min(list_select(item_lines, codes)) >= $min_confidence
 )
 SELECT CAST(row_number() OVER () AS INT) AS id, codes, count
 FROM found
-WHERE (SELECT CASE WHEN rules > $max_results THEN error($refusal) ELSE TRUE END FROM proven)
+WHERE (SELECT if(rules > $max_results, CAST(error($refusal) AS BOOLEAN), TRUE) FROM proven)

@@ -15,4 +15,4 @@ FROM splits
 JOIN numbered AS antecedent ON antecedent.id = splits.antecedent
 JOIN numbered AS consequent ON consequent.id = splits.consequent
 CROSS JOIN totals
-WHERE (SELECT CASE WHEN count(*) > $max_results THEN error($refusal) ELSE TRUE END FROM splits)
+WHERE (SELECT if(count(*) > $max_results, CAST(error($refusal) AS BOOLEAN), TRUE) FROM splits)

@@ -20,4 +20,4 @@ WITH RECURSIVE splits AS (
 )
 SELECT antecedent, consequent, count
 FROM splits
-LIMIT CAST($max_results AS BIGINT) + 1
+LIMIT $max_results + 1

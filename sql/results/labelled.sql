@@ -3,5 +3,6 @@
 -- Reads: coded, items. Yields: the columns of coded.
 
 SELECT $columns
-FROM coded, (SELECT list($label ORDER BY code ASC) AS labels FROM items)
+FROM coded
+CROSS JOIN (SELECT list($label ORDER BY code ASC) AS labels FROM items) AS listed
 ORDER BY $order

@@ -2,6 +2,6 @@
 --
 -- Reads: frequent, covers. Yields: the columns of frequent, word, bits.
 
-SELECT * FROM frequent
-UNION ALL BY NAME
-SELECT * FROM covers
+SELECT *, CAST(NULL AS BIGINT) AS word, CAST(NULL AS BIGINT) AS bits FROM frequent
+UNION ALL
+SELECT id, NULL, NULL, NULL, NULL, NULL, NULL, word, bits FROM covers

@@ -5,7 +5,7 @@
 WITH RECURSIVE level AS (
   SELECT * FROM level_2
   UNION ALL
-  SELECT * FROM $next_level
+  SELECT * FROM $next_level AS next_level
 )
 SELECT codes, count
 FROM level

@@ -1,7 +1,7 @@
 -- The covers that the level before left.
 --
--- Reads: a level. Yields: id, word, bits.
+-- Reads: level. Yields: id, word, bits.
 
 SELECT id, word, bits
-FROM $level
+FROM level
 WHERE word IS NOT NULL

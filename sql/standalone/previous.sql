@@ -1,7 +1,7 @@
 -- The frequent itemsets of the level before.
 --
--- Reads: a level. Yields: the columns of frequent.
+-- Reads: level. Yields: the columns of frequent.
 
-SELECT * EXCLUDE (word, bits)
-FROM $level
+SELECT id, parent, code, rank, codes, count, threshold
+FROM level
 WHERE word IS NULL

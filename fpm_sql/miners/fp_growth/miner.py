@@ -6,12 +6,12 @@ from concurrent.futures import Future, wait
 
 import pyarrow as pa
 
-from fpm_sql.arrays import as_numpy
-from fpm_sql.coding import FOUND_SCHEMA, Coding
-from fpm_sql.errors import EngineError, InputError, TooManyResults
+from fpm_sql.arrays import as_numpy, flattened
+from fpm_sql.coding import Coding
+from fpm_sql.errors import InputError, TooManyResults
 from fpm_sql.executor import POLL_SECONDS, Executor, in_background
 from fpm_sql.miners.fp_growth import cache
-from fpm_sql.options import LARGEST_COUNT, SearchOptions
+from fpm_sql.options import LARGEST_COUNT
 from fpm_sql.steps import Step, step
 
 _loading: Future[None] | None = None
@@ -36,32 +36,40 @@ def mine(
     coding: Coding,
     items: pa.Table,
     baskets: int,
-    options: SearchOptions,
+    limits: tuple[int, int, int],
     has_integer_key: bool,
 ) -> pa.Table:
-    if not len(items):
-        return pa.Table.from_batches([], FOUND_SCHEMA)
-    _await_kernels(executor)
-    from fpm_sql.miners.fp_growth import search
-    from fpm_sql.miners.fp_growth.families import Limits
-
-    if as_numpy(items["lines"]).sum() > LARGEST_COUNT:
+    """`limits` is the minimum count, the maximum length and the most results."""
+    lines = int(as_numpy(items["lines"]).sum())
+    if lines > LARGEST_COUNT:
         raise InputError(
             f"FP-growth holds at most {LARGEST_COUNT:,} lines of frequent items. "
             "Raise the threshold, or use --algorithm apriori."
         )
-    coded_lines, numbers = _numbered(executor, coding, baskets, has_integer_key)
+    _await_kernels(executor)
+    from fpm_sql.miners.fp_growth.search import Search
+
+    # In this process, lines are the cheapest to fetch. Over a wire, whole baskets are.
+    is_local = executor.engine.renderer.dialect == "duckdb"
+    coded, numbers = coding.coded_baskets, baskets
+    if is_local:
+        coded, numbers = _numbered(executor, coding, baskets, has_integer_key)
     threads = executor.options.threads or available_cores()
-    run = search.Search(items, numbers, threads, executor.stop_if_cancelled)
+    search = Search(items, numbers, lines, threads, executor.stop_if_cancelled)
+    baskets_seen = 0
 
     def add(batch: pa.RecordBatch) -> None:
-        if not run.add(batch):
-            raise EngineError("The source changed while it was being read.")
+        nonlocal baskets_seen
+        if is_local:
+            search.add(as_numpy(batch["number"]), as_numpy(batch["rank"]))
+        elif len(batch):
+            places, ranks = flattened(batch["ranks"])
+            search.add(places + baskets_seen, ranks)
+            baskets_seen += len(batch)
 
-    executor.stream(coded_lines, add)
-    executor.announce("growing patterns", run.progress)
-    min_count = items["threshold"][0].as_py()
-    found = run.mine(Limits(min_count, options.max_length or LARGEST_COUNT, options.max_results))
+    executor.stream(coded, add)
+    executor.announce("growing patterns", search.progress)
+    found = search.mine(limits)
     if found is None:
         raise TooManyResults(executor.fetch_row(coding.refusal)["message"])
     return found

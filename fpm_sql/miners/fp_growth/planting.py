@@ -34,6 +34,9 @@ class Planting:
         """Take a batch of lines. False if they name a basket or an item that was not counted."""
         lines = empty(2 * len(numbers), np.int32).reshape(-1, 2)
         ends = np.zeros(len(self._shards) + 1, np.int32)
+        # Numba would compile again for arrays that differ only in being writable.
+        numbers, ranks = numbers.view(), ranks.view()
+        numbers.flags.writeable = ranks.flags.writeable = False
         if not _deal(numbers, ranks, len(self._codes), self._shift, ends, lines):
             return False
         for shard, part in zip(self._shards, np.split(lines, ends[:-2]), strict=True):

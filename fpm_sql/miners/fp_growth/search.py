@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow, as_numpy, empty
 from fpm_sql.coding import FOUND_SCHEMA
+from fpm_sql.errors import EngineError
 from fpm_sql.miners.fp_growth import families, growth
 from fpm_sql.miners.fp_growth.families import FOUND, Limits
 from fpm_sql.miners.fp_growth.jit import Ints
@@ -28,34 +29,42 @@ class Search:
     """One run. `checkpoint` is called often, and may raise to end it."""
 
     def __init__(
-        self, items: pa.Table, baskets: int, threads: int, checkpoint: Callable[[], None]
+        self,
+        items: pa.Table,
+        baskets: int,
+        lines: int,
+        threads: int,
+        checkpoint: Callable[[], None],
     ) -> None:
         ranks = as_numpy(items["rank"])
         codes = np.empty(len(items), np.int32)
         codes[len(items) - ranks] = as_numpy(items["code"])
-        self._planting = Planting(codes, baskets, int(as_numpy(items["lines"]).sum()))
+        self._planting = Planting(codes, baskets, lines)
         self._threads = threads
         self._checkpoint = checkpoint
         self._stop = np.zeros(1, np.int32)
         self._tallies = np.zeros((min(len(items), threads * _TASKS_PER_THREAD), _TALLY_WIDTH), int)
         self._finished: list[int] = []
 
-    def add(self, batch: pa.RecordBatch) -> bool:
-        numbers, ranks = as_numpy(batch["number"]), as_numpy(batch["rank"])
-        return self._planting.add(numbers, ranks)
+    def add(self, numbers: Ints, ranks: Ints) -> None:
+        if not self._planting.add(numbers, ranks):
+            raise EngineError("The source changed while it was being read.")
 
     def progress(self) -> float | None:
         return len(self._finished) / len(self._tallies) if self._finished else None
 
-    def mine(self, limits: Limits) -> pa.Table | None:
-        """The frequent itemsets, or None if there are too many."""
+    def mine(
+        self, bounds: tuple[int, int, int], group: int = 0, groups: int = 1
+    ) -> pa.Table | None:
+        """The frequent itemsets whose rarest item is in the group, or None if there are too many."""
+        limits = Limits(*bounds)
         root = self._planting.grow(partial(self._in_parallel, limits=limits))
         tasks = len(self._tallies)
 
         def mine_share(task: int) -> Ints:
             # The rarest items of a dense tree are the most work, so they go first.
-            first = tasks - 1 - task
-            records = growth.mine(root, first, tasks, limits, self._tallies[task], self._stop)
+            first, stride = group + groups * (tasks - 1 - task), groups * tasks
+            records = growth.mine(root, first, stride, limits, self._tallies[task], self._stop)
             self._finished.append(task)
             return records
 
@@ -86,10 +95,10 @@ class Search:
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, by mining one line."""
-    one, zero = as_arrow(np.ones(1, np.int32)), as_arrow(np.zeros(1, np.int32))
-    search = Search(pa.table({"code": one, "rank": one, "lines": one}), 1, 1, lambda: None)
-    search.add(pa.record_batch({"number": zero, "rank": one}))
-    search.mine(Limits(1, 1, 1))
+    one = np.ones(1, np.int32)
+    search = Search(pa.table({"code": as_arrow(one), "rank": as_arrow(one)}), 1, 1, 1, lambda: None)
+    search.add(one - 1, one)
+    search.mine((1, 1, 1))
 
 
 def _written_out(records: Ints, found: int) -> list[pa.RecordBatch]:

@@ -41,10 +41,10 @@ def grow_tree(occurrences: Occurrences, weights: Ints, codes: Ints, paths: Ints)
     # For each basket, its stretch of `paths` so far, and the node that it has reached.
     walkers = np.empty((len(sizes), 3), np.int32)
     lines = 0
-    for basket in range(len(sizes)):
-        walkers[basket, _START] = walkers[basket, _END] = lines
-        walkers[basket, _NODE] = 0
-        lines += sizes[basket]
+    for number in range(len(sizes)):
+        walkers[number, _START] = walkers[number, _END] = lines
+        walkers[number, _NODE] = 0
+        lines += sizes[number]
 
     counts = np.empty(len(codes), np.int32)
     header = np.empty(len(codes) + 1, np.int32)

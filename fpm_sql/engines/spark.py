@@ -1,0 +1,185 @@
+"""Spark, classic or Connect."""
+
+import os
+import re
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql import DataFrame, SparkSession
+
+from fpm_sql.engines.base import Column, Engine
+from fpm_sql.errors import InputError
+from fpm_sql.rendering import SCRATCH_PREFIX, Renderer
+from fpm_sql.steps import Name
+
+# Each type's family in DuckDB, where Arrow takes it unchanged.
+_KINDS = {
+    "byte": "tinyint",
+    "short": "smallint",
+    "long": "bigint",
+    "string": "varchar",
+    "char": "varchar",
+    "binary": "blob",
+    "array": "list",
+}
+_SUBSTITUTION = "spark.sql.variable.substitute"
+
+
+class Spark(Engine):
+    errors = (PySparkException, Py4JError, ConnectionError)
+
+    def __init__(self, session: SparkSession, *, is_lent: bool) -> None:
+        self.session = session
+        self.is_lent = is_lent
+        # Threads share a session's views, so each run has names of its own.
+        self._tag = f"{SCRATCH_PREFIX}{secrets.token_hex(3)}_"
+        self.renderer = Renderer("spark", self._tag)
+        self._views: list[str] = []
+        self._checkpoints: dict[str, DataFrame] = {}
+
+    @property
+    def cores(self) -> int:
+        try:
+            return self.session.sparkContext.defaultParallelism
+        except PySparkException:  # Spark Connect has no SparkContext
+            return int(self.session.conf.get("spark.sql.shuffle.partitions") or 1)
+
+    def frame(self, sql: str) -> DataFrame:
+        self.session.addTag(self._tag)
+        if "${" not in sql:
+            return self.session.sql(sql)
+        # Spark would replace ${x} even inside a quoted name.
+        before = self.session.conf.get(_SUBSTITUTION)
+        self.session.conf.set(_SUBSTITUTION, False)
+        try:
+            return self.session.sql(sql)
+        finally:
+            self.session.conf.set(_SUBSTITUTION, str(before))
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in self.frame(sql).collect()]
+
+    def table(self, select: str) -> pa.Table:
+        return self.frame(select).toArrow()
+
+    def batches(self, select: str) -> "nullcontext[Iterator[pa.RecordBatch]]":
+        return nullcontext(iter(self.table(select).to_batches()))
+
+    def columns(self, select: str) -> list[Column]:
+        return [_column(field.name, field.dataType) for field in self.frame(select).schema]
+
+    def tables(self, qualifiers: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        """A catalog can be huge, so only one schema is listed."""
+        found = []
+        for catalog, schema, _ in self.schemas(qualifiers):
+            within = self.renderer.value(Name(catalog, schema))
+            with suppress(AnalysisException):  # not every catalog has views
+                views: set[str] = set()
+                views = {name for _, name, *_ in self.rows(f"SHOW VIEWS IN {within}")}
+            for _, name, is_temporary in self.rows(f"SHOW TABLES IN {within}"):
+                place = ("", "") if is_temporary else (catalog, schema)
+                distance = 0 if is_temporary else 3 if len(qualifiers) > 1 else len(qualifiers) + 1
+                found.append((*place, name, name not in views, distance))
+        return sorted(found, key=lambda table: table[-1])
+
+    def schemas(self, qualifiers: tuple[str, ...]) -> list[tuple[Any, ...]]:
+        known = self.session.catalog
+        current = (known.currentCatalog(), known.currentDatabase())
+        place = (*current[: max(2 - len(qualifiers), 0)], *qualifiers)
+        exists = not qualifiers or known.databaseExists(self.renderer.value(Name(*place)))
+        return [(*(place if exists and len(place) == 2 else current), True)]
+
+    def storing(self, name: str, select: str) -> str:
+        return f"CACHE TABLE {name} AS\n{select}"
+
+    def store(self, name: str, select: str) -> int:
+        return self.store_frame(name, self.frame(select))
+
+    def store_frame(self, name: str, frame: DataFrame) -> int:
+        """A checkpoint, unlike a cache, also ends the plan, which would grow with each level."""
+        self._checkpoints[name] = checkpoint = frame.localCheckpoint(eager=False)
+        self.register(name, checkpoint)
+        return checkpoint.count()
+
+    def keep(self, name: str) -> DataFrame:
+        """Take a scratch table's rows, which then outlive the run until they are freed."""
+        return self._checkpoints.pop(name)
+
+    def drop(self, name: str) -> None:
+        self._views.remove(name)
+        self.session.catalog.dropTempView(name)
+        if name in self._checkpoints:
+            free(self._checkpoints.pop(name))
+
+    def register(self, name: str, table: Any) -> None:
+        frame = self.session.createDataFrame(table) if isinstance(table, pa.Table) else table
+        self._views.append(name)
+        frame.createOrReplaceTempView(name)
+
+    @contextmanager
+    def transaction(self, *, commit: bool) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            # If the session has gone, so have its views.
+            with suppress(*self.errors):
+                for name in self._views[::-1]:
+                    self.drop(name)
+
+    def interrupt(self) -> None:
+        with suppress(*self.errors):
+            self.session.interruptTag(self._tag)
+
+    def reason(self, error: Exception) -> str:
+        text = str(error).strip()
+        if "No module named" in text:
+            missing = re.findall(r"No module named \S+", text)[-1]
+            return (
+                f"{missing}. FP-growth needs fpm-sql on the executors; the SQL algorithms do not."
+            )
+        if "Traceback" in text:
+            return text.splitlines()[-1]
+        return re.split(r" SQLSTATE|\n", text)[0]
+
+    def is_outage(self, error: Exception) -> bool:
+        is_ours = isinstance(error, PySparkException) and error.getSqlState()
+        return not (is_ours or isinstance(error, AnalysisException))
+
+
+def free(checkpoint: DataFrame) -> None:
+    """Give back a checkpoint's blocks now. Under Spark Connect they go when the frame does."""
+    with suppress(*Spark.errors, KeyError):
+        vars(checkpoint)["_jdf"].queryExecution().analyzed().rdd().unpersist(False)
+
+
+def session_at(address: str, memory_limit: str | None) -> SparkSession:
+    """The process's session, which lasts as long as results may point at it."""
+    builder = SparkSession.builder.appName("fpm-sql")
+    if address.startswith("sc://"):
+        builder = builder.remote(address)
+    else:
+        builder = builder.master(address).config("spark.ui.showConsoleProgress", False)
+        builder = builder.config("spark.log.level", "OFF")
+    if address.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        local: dict[str, Any] = {"spark.ui.enabled": False, "spark.driver.host": "127.0.0.1"}
+        local |= {"spark.driver.memory": (memory_limit or "4g").lower().replace(" ", "")}
+        local |= {"spark.sql.shuffle.partitions": 4 * (os.cpu_count() or 1)}
+        builder = builder.config(map=local)
+    try:
+        return builder.getOrCreate()
+    except Spark.errors as error:
+        reason = str(error).strip().split("\n\tat ")[0]
+        raise InputError(f"Cannot start a Spark session at {address}: {reason}") from None
+
+
+def _column(name: str, data_type: Any) -> Column:
+    kind = _KINDS.get(data_type.typeName(), data_type.typeName())
+    element = _column(name, data_type.elementType) if kind == "list" else None
+    return Column(name, kind.upper(), kind, data_type.simpleString(), element)

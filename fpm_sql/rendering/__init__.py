@@ -1,0 +1,18 @@
+"""Turn steps into SQL text for an engine. This is the one package that imports sqlglot."""
+
+from fpm_sql.rendering.binding import SCRATCH_PREFIX, Renderer
+from fpm_sql.rendering.users_sql import enclosed, with_numeric_comparisons
+
+DUCKDB, POSTGRES, SPARK = Renderer("duckdb"), Renderer("postgres"), Renderer("spark")
+RENDERERS = {renderer.dialect: renderer for renderer in (DUCKDB, POSTGRES, SPARK)}
+
+__all__ = [
+    "DUCKDB",
+    "POSTGRES",
+    "RENDERERS",
+    "SCRATCH_PREFIX",
+    "SPARK",
+    "Renderer",
+    "enclosed",
+    "with_numeric_comparisons",
+]

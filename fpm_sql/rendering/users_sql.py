@@ -1,0 +1,50 @@
+"""The little that we do to SQL that a user wrote."""
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.tokenizer_core import TokenType
+
+from fpm_sql.errors import InputError
+from fpm_sql.steps import Verbatim
+
+_DEPTH = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
+
+
+def enclosed(sql: str, dialect: str, complaint: str) -> Verbatim:
+    """SQL that stays inside the brackets that we put around it. The engine judges the rest."""
+    try:
+        tokens = sqlglot.tokenize(sql, read=dialect)
+    except sqlglot.errors.SqlglotError:
+        raise InputError(f"{complaint} A quote or a comment is not closed.") from None
+    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+        sql = sql[: tokens.pop().start]
+    depth = 0
+    for token in tokens:
+        depth += _DEPTH.get(token.token_type, 0)
+        if depth < 0 or token.token_type == TokenType.SEMICOLON:
+            raise InputError(complaint)
+    if depth or not tokens:
+        raise InputError(complaint)
+    # A line break ends a closing comment, which would otherwise swallow our bracket.
+    return Verbatim(sql.strip() + ("\n" if "--" in sql else ""))
+
+
+def with_numeric_comparisons(condition: str) -> str:
+    """Cast each column that a condition sets against a number, for tables that are all text."""
+    try:
+        tree = sqlglot.parse_one(condition, dialect="duckdb")
+    except sqlglot.errors.SqlglotError:
+        return condition
+    arithmetic = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Mod, exp.Neg, exp.Abs)
+    numeric = [
+        column
+        for column in tree.find_all(exp.Column)
+        if isinstance(column.parent, arithmetic)
+        or (
+            isinstance(column.parent, exp.Predicate)
+            and any(operand.is_number for operand in column.parent.iter_expressions())
+        )
+    ]
+    for column in numeric:
+        column.replace(exp.cast(column.copy(), "DOUBLE"))
+    return tree.sql("duckdb") if numeric else condition

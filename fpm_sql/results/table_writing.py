@@ -1,0 +1,148 @@
+"""Write a result as a table, in each engine's own way: all or nothing, and never over the source."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor
+from fpm_sql.results import labels
+from fpm_sql.results.contents import Contents
+from fpm_sql.sources import tables
+from fpm_sql.sources.lines import find_lines
+from fpm_sql.sources.opening import Source
+from fpm_sql.steps import Name, Snippet, Value, Verbatim
+
+_COMMENT = "COMMENT ON TABLE {name} IS {metadata}"
+_POSTGRES_TYPES: dict[Any, str] = {
+    pa.int32(): "integer",
+    pa.int64(): "bigint",
+    pa.float64(): "double precision",
+    pa.bool_(): "boolean",
+    pa.string(): "text",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    executor: Executor
+    given_name: str
+    name: Name
+    exists: bool
+    # The source, if it is in this database.
+    source: Source | None
+
+    def write(self, contents: Contents) -> None:
+        writers: dict[str, Callable[[Contents], None]] = {
+            "duckdb": self._write_duckdb,
+            "postgres": self._write_postgres,
+            "spark": self._write_spark,
+        }
+        writers[self.executor.engine.renderer.dialect](contents)
+
+    def _write_duckdb(self, contents: Contents) -> None:
+        self._drop_unless_source(contents)
+        rows = contents.labelled(*contents.register(self.executor))
+        self.executor.write(rows, "CREATE TABLE {name} AS {select}", name=self.name)
+        self._do(_COMMENT, metadata=contents.metadata)
+
+    def _write_postgres(self, contents: Contents) -> None:
+        self._drop_unless_source(contents)
+        engine: Any = self.executor.engine
+        columns = ", ".join(
+            f"{engine.renderer.value(Name(name))} {_postgres_type(contents, name)}"
+            for name in contents.shape.columns
+        )
+        self._do("CREATE TABLE {name} ({columns})", columns=Verbatim(columns))
+        with tempfile.TemporaryDirectory(prefix="fpm-sql-") as folder:
+            path = Path(folder, "rows.csv")
+            _write_postgres_csv(self.executor.local, contents, path)
+            engine.load(engine.renderer.value(self.name), path)
+        self._do(_COMMENT, metadata=contents.metadata)
+
+    def _write_spark(self, contents: Contents) -> None:
+        """Spark has no transactions, so the table gets its name only once it is whole."""
+        if self.exists and self._holds_the_sources_files():
+            raise self._source_error()
+        draft = Name(*self.name.parts[:-1], self.executor.engine.renderer.prefix + "draft")
+        rows = contents.labelled(*contents.register(self.executor))
+        try:
+            create = "CREATE TABLE {draft} COMMENT {metadata} AS {select}"
+            self.executor.write(rows, create, draft=draft, metadata=contents.metadata)
+            self.executor.stop_if_cancelled()
+            self._do("DROP TABLE IF EXISTS {name}")
+            self._do(
+                "ALTER TABLE {draft} RENAME TO {last}", draft=draft, last=Name(self.name.parts[-1])
+            )
+        finally:
+            self._do("DROP TABLE IF EXISTS {draft}", draft=draft)
+
+    def _do(self, template: str, **values: Value) -> None:
+        engine = self.executor.engine
+        engine.rows(engine.renderer.statement(template, name=self.name, **values))
+
+    def _drop_unless_source(self, contents: Contents) -> None:
+        """With the table dropped, the source must still be there, also behind a view or a query."""
+        if self.exists:
+            self._do("DROP TABLE {name}")
+            try:
+                if self.source is not None:
+                    self.executor.columns(contents.lines)
+            except InputError:
+                raise self._source_error() from None
+
+    def _holds_the_sources_files(self) -> bool:
+        assert self.source is not None
+        engine: Any = self.executor.engine
+        lines = find_lines(self.executor, self.source).step
+        source_sql, own_name = engine.renderer.select(lines), engine.renderer.value(self.name)
+        own_files = set(engine.frame(f"TABLE {own_name}").inputFiles())
+        is_named = own_name.lower() in source_sql.lower()
+        return is_named or not own_files.isdisjoint(engine.frame(source_sql).inputFiles())
+
+    def _source_error(self) -> InputError:
+        return InputError(f"The source reads the table {self.given_name}, so it is never replaced.")
+
+
+def table_to_write(executor: Executor, wanted: str, replace: bool, source: Source | None) -> Table:
+    name = tables.new_name(executor.engine, wanted)
+    parts = [part.lower() for part in name.parts]
+    for table in tables.in_sight(executor.engine, name.parts[:-1]):
+        if [part.lower() for part in table.full_name] == parts:
+            if not table.is_table:
+                raise InputError(f"{wanted} is a view, which is never replaced.")
+            if not replace:
+                raise InputError(f"The table {wanted} exists. Add --replace to replace it.")
+            return Table(executor, wanted, Name(*table.full_name), True, source)
+    return Table(executor, wanted, name, False, source)
+
+
+def _postgres_type(contents: Contents, name: str) -> str:
+    shape, own = contents.shape, contents.rows[name].type
+    is_item = name in (*shape.item_lists, *shape.single_items)
+    is_list: bool = pa.types.is_list(own)
+    member = _POSTGRES_TYPES[own.value_type if is_list else own]
+    return (contents.dictionary.item.native_type if is_item else member) + "[]" * is_list
+
+
+def _write_postgres_csv(local: Executor, contents: Contents, path: Path) -> None:
+    shape = contents.shape
+    is_blob = contents.dictionary.item.kind == "blob"
+    label = Snippet(r"'\x' || hex(item)" if is_blob else "text")
+    if shape.item_lists:
+        label = Snippet(
+            r"""'"' || replace(replace($text, '\', '\\'), '"', '\"') || '"'""", text=label
+        )
+
+    def finish(name: str, value: Value) -> Value:
+        if not pa.types.is_list(contents.rows[name].type):
+            return value
+        return Snippet("'{' || array_to_string($list, ',') || '}'", list=value)
+
+    coded, items = contents.register(local)
+    rows = labels.in_sql(coded, items, shape, label, ordered=contents.is_sorted, finish=finish)
+    local.write(rows, "COPY ({select}) TO {path} (FORMAT csv, HEADER false)", path=str(path))

@@ -1,0 +1,203 @@
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+import servers
+from servers import PASSWORD
+from ways import ALGORITHMS, COLUMNS, counts, spelled
+
+from fpm_sql import Baskets, EngineError, InputError
+
+pytestmark = pytest.mark.postgres
+AB = {("a",): 2, ("b",): 1, ("a", "b"): 1}
+FLAGS = ("--basket", "basket", "--item", "item", "--min-count", "1")
+SLEEPER = "SELECT 1 AS basket, pg_sleep(600)::text AS item"
+
+
+def connect(address, **options):
+    import psycopg
+
+    return psycopg.connect(address, **options)
+
+
+@pytest.fixture
+def analyst(postgres, cluster):
+    """The address of a role with only SELECT and TEMP."""
+    postgres.load(spelled("ab a")).sql(
+        f"DROP ROLE IF EXISTS analyst; CREATE ROLE analyst LOGIN PASSWORD '{PASSWORD}'; "
+        "GRANT USAGE ON SCHEMA public TO PUBLIC; GRANT SELECT ON lines TO PUBLIC"
+    )
+    return cluster.address(f"analyst:{PASSWORD}")
+
+
+@contextmanager
+def sleeping_backend(postgres):
+    active = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    deadline = time.monotonic() + 60
+    while not (found := postgres.sql(active)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    yield found[0]["pid"]
+
+
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "auto"])
+def test_a_role_with_only_select_and_temp(analyst, algorithm):
+    assert (
+        counts(Baskets(analyst, **COLUMNS).itemsets(min_count=1, algorithm=algorithm).to_arrow())
+        == AB
+    )
+
+
+def test_missing_privileges(postgres, analyst):
+    with pytest.raises(InputError, match="permission denied for schema public"):
+        Baskets(analyst, **COLUMNS).itemsets(min_count=1).to_table("found")
+    postgres.sql("REVOKE SELECT ON lines FROM PUBLIC")
+    with pytest.raises(InputError, match="permission denied for table lines"):
+        Baskets(analyst, **COLUMNS).itemsets(min_count=1)
+
+
+def test_a_replica(postgres, cluster):
+    postgres.sql(
+        "CREATE TYPE size AS ENUM ('small', 'large'); CREATE TABLE lines AS SELECT * FROM (VALUES "
+        "('k', 'large'::size, 9.5, '\\x00'::bytea), ('k', 'small', 10, '\\xff'), "
+        "('K', 'small', 9.50, '\\x00'), ('', NULL, NULL, NULL)) AS v(basket, item, price, bytes)"
+    )
+    with servers.postgres(replica_of=cluster) as replica, connect(replica.address()) as lent:
+        lent.execute("SELECT 1")
+        for item in ("item", "price", "bytes"):
+            columns = COLUMNS | {"item": item}
+            expected = (
+                Baskets(postgres.source, **columns).rules(min_count=1, sort="lift").to_arrow()
+            )
+            for source, algorithm in ((replica.address(), "auto"), (lent, "fp-growth")):
+                found = Baskets(source, **columns).rules(
+                    min_count=1, algorithm=algorithm, sort="lift"
+                )
+                assert found.to_arrow().to_pylist() == expected.to_pylist() != []
+        with pytest.raises(
+            InputError, match="needs temporary tables, and the server is a read-only"
+        ):
+            Baskets(replica.address(), **COLUMNS).itemsets(min_count=1, algorithm="apriori")
+
+
+@pytest.mark.parametrize(
+    ("item_type", "low", "high"),
+    [
+        ("size", "small", "large"),
+        ("bytea", r"\x00", r"\xff22"),
+        ("uuid", "00000000-0000-0000-0000-000000000001", "ffffffff-0000-0000-0000-000000000000"),
+        ("real", "0.1", "Infinity"),
+        ("double precision", "0.30000000000000004", "NaN"),
+        ("numeric", "9.123456789012", "10"),
+        ("timestamptz", "2026-01-01 09:00+02", "2026-01-01 09:00+00"),
+        ("interval", "1 day", "2 months"),
+        ("char(3)", "Z", "a"),
+        ("inet", "10.0.0.1", "10.0.0.2"),
+    ],
+)
+def test_more_types_come_back_as_they_were(postgres, item_type, low, high):
+    postgres.sql("CREATE TYPE size AS ENUM ('small', 'large')")
+    postgres.sql(f"CREATE TABLE lines (basket int, item {item_type})")
+    postgres.sql(f"INSERT INTO lines VALUES (1, '{high}'), (1, '{low}')")
+    Baskets(postgres.source, **COLUMNS).itemsets(min_count=1, min_length=2).to_table("found")
+    same = f"SELECT items = ARRAY['{low}', '{high}']::{item_type}[] AS same FROM found"
+    assert postgres.sql(same) == [{"same": True}]
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_lenders_work_is_neither_committed_nor_rolled_back(postgres, cluster, algorithm):
+    postgres.load(spelled("ab"))
+    with connect(cluster.address()) as lent:
+        lent.execute("SET work_mem = '1MB'; INSERT INTO lines VALUES (7, 'a')")
+        baskets = Baskets(lent, **COLUMNS)
+        found = baskets.itemsets(min_count=1, algorithm=algorithm)
+        with pytest.raises(InputError):
+            Baskets(lent, **COLUMNS, where="item::int > 0").itemsets(min_count=1)
+        found.to_table("found")
+        assert counts(found.to_arrow()) == AB
+        assert lent.execute(
+            "SELECT count(*), current_setting('work_mem') FROM lines"
+        ).fetchone() == (3, "1MB")
+        assert (len(postgres.sql("TABLE lines")), postgres.objects()) == (2, ["lines"])
+        lent.commit()
+        assert postgres.objects() == ["found", "lines"]
+
+
+@pytest.mark.parametrize("is_in_transaction", [False, True])
+def test_one_snapshot_while_others_write(postgres, cluster, is_in_transaction):
+    postgres.load(spelled("ab*500"))
+    stop = threading.Event()
+
+    def write():
+        while not stop.is_set():
+            postgres.sql(
+                "INSERT INTO lines SELECT max(basket) + 1, unnest('{a,b}'::text[]) FROM lines"
+            )
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        with connect(cluster.address(), autocommit=not is_in_transaction) as lent:
+            lent.execute("SELECT 1")
+            for algorithm in ALGORITHMS:
+                found = Baskets(lent, **COLUMNS).itemsets(min_count=1, algorithm=algorithm)
+                assert found.to_arrow()["support"].to_pylist() == [1.0] * 3
+    finally:
+        stop.set()
+        writer.join()
+
+
+def test_pg_variables_and_pgpass(cli, analyst, cluster, tmp_path):
+    (tmp_path / "pgpass").write_text(f"*:*:*:analyst:{PASSWORD}\n")
+    (tmp_path / "pgpass").chmod(0o600)
+    place = {"PGHOST": "127.0.0.1", "PGPORT": str(cluster.port), "PGDATABASE": "postgres"}
+    login = {"PGUSER": "analyst", "PGPASSFILE": str(tmp_path / "pgpass")}
+    assert "3 itemsets" in cli("itemsets", "postgresql://", *FLAGS, env=place | login).stderr
+
+
+def test_a_password_is_never_shown(cli, analyst, cluster, tmp_path):
+    shown = [
+        cli("itemsets", analyst, *FLAGS, "--show-sql", "--output", "found.parquet"),
+        cli("sql", analyst, *FLAGS),
+        cli("itemsets", analyst, analyst, *FLAGS, status=2),
+        cli("itemsets", analyst.replace("postgresql", "mysql"), *FLAGS, status=2),
+        cli("itemsets", analyst.replace(PASSWORD, f"x@{PASSWORD}"), *FLAGS, status=2),
+        cli("itemsets", analyst.replace(PASSWORD, f"{PASSWORD}/x"), *FLAGS, status=2),
+        cli("itemsets", analyst.replace(PASSWORD, f"{PASSWORD}%zz"), *FLAGS, status=2),
+        cli("itemsets", f"host=127.0.0.1 password={PASSWORD} nonsense", *FLAGS, status=2),
+        refused := cli("itemsets", analyst.replace(PASSWORD, PASSWORD * 2), *FLAGS, status=2),
+    ]
+    assert "password authentication failed" in refused.stderr
+    assert not [done.args for done in shown if PASSWORD in done.stdout + done.stderr]
+    assert PASSWORD.encode() not in (tmp_path / "found.parquet").read_bytes()
+    assert PASSWORD not in repr(vars(Baskets(analyst, **COLUMNS)))
+
+
+def test_an_unreachable_server(cli, tmp_path):
+    address = f"postgresql:///shop?host={tmp_path}"
+    assert "Cannot connect to PostgreSQL" in cli("itemsets", address, *FLAGS, status=2).stderr
+
+
+def test_a_connection_lost_in_mid_run(postgres, cluster):
+    def cut_off():
+        with sleeping_backend(postgres) as backend:
+            postgres.sql(f"SELECT pg_terminate_backend({backend})")
+
+    threading.Thread(target=cut_off).start()
+    with pytest.raises(EngineError, match="connection to PostgreSQL was lost"):
+        Baskets(cluster.address(), query=SLEEPER, basket="basket", item="item").itemsets(
+            min_count=1
+        )
+
+
+def test_ctrl_c_cancels_the_work_on_the_server(postgres, cluster):
+    command = [sys.executable, "-m", "fpm_sql", "itemsets", cluster.address(), "--query", SLEEPER]
+    with subprocess.Popen([*command, *FLAGS]) as run, sleeping_backend(postgres):
+        run.send_signal(signal.SIGINT)
+        assert run.wait(30) == 130
+    assert postgres.sql("SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == []
+    assert postgres.objects() == []

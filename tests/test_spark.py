@@ -1,0 +1,128 @@
+import _thread
+import os
+import random
+import subprocess
+import sys
+import threading
+import time
+
+import oracle
+import pytest
+from conftest import ROOT
+from ways import COLUMNS, by_rule, counts, load, spelled
+
+from fpm_sql import Baskets, InputError, mining
+from fpm_sql.miners.fp_growth import parallel
+from fpm_sql.results.distributed import Distributed
+
+pytestmark = pytest.mark.spark
+CHANCE = random.Random(2)
+SHOP = [CHANCE.choices(range(30), range(30), k=CHANCE.randint(0, 7)) for _ in range(600)]
+
+
+def checkpoints(session):
+    return set(session.sparkContext._jsc.getPersistentRDDs())
+
+
+def test_a_data_frame(spark):
+    frame = spark.load(SHOP).source.table("lines").where("item > 3")
+    before = checkpoints(spark.source)
+    found = Baskets(frame, basket="basket", item="item").itemsets(min_count=3)
+    assert checkpoints(spark.source) <= before
+    assert found.run.algorithm == "fp-growth"
+    expected = oracle.itemsets([[i for i in basket if i > 3] for basket in SHOP], min_count=3)
+    assert counts(found.to_spark().toArrow()) == expected
+    assert spark.objects() == ["lines"]
+    with pytest.raises(InputError, match="Make the data a view"):
+        Baskets(frame, basket="basket", item="item").sql(min_count=3)
+
+
+def test_many_groups(spark, monkeypatch):
+    monkeypatch.setattr(parallel, "_MOST_GROUP_LINES", 600)
+    found = spark.load(SHOP).mine("fp-growth", min_count=2, max_length=4)
+    assert counts(found) == oracle.itemsets(SHOP, min_count=2, max_length=4)
+
+
+@pytest.mark.parametrize("method", ["itemsets", "rules"])
+def test_a_large_result_stays_on_the_executors(spark, monkeypatch, method):
+    monkeypatch.setattr(mining, "MOST_ROWS_COLLECTED", 10)
+    expected = getattr(Baskets(load(SHOP), **COLUMNS), method)(min_count=3)
+    before = checkpoints(spark.source)
+    with (
+        monkeypatch.context() as patch,
+        getattr(Baskets(spark.load(SHOP).source, **COLUMNS), method)(min_count=3) as found,
+    ):
+        patch.setattr(Distributed, "collected", property(lambda _: pytest.fail("collected")))
+        assert found.to_screen() == expected.to_screen()
+        found.to_table("found")
+        assert by_rule(spark.source.table("found").toArrow()) == by_rule(expected.to_arrow())
+        patch.undo()
+        assert by_rule(found.to_arrow()) == by_rule(expected.to_arrow())
+    assert checkpoints(spark.source) <= before
+
+
+def test_a_frames_own_table_is_never_replaced(spark):
+    spark.load(spelled("ab")).sql("CREATE TABLE kept AS SELECT * FROM lines")
+    found = Baskets(spark.source.table("kept"), basket="basket", item="item").itemsets(min_count=1)
+    with pytest.raises(InputError, match="never replaced"):
+        found.to_table("default.kept", replace=True)
+
+
+def test_ctrl_c_cancels_the_jobs(spark):
+    tracker = spark.source.sparkContext.statusTracker()
+
+    def interrupt_once_busy():
+        while not tracker.getActiveJobsIds():
+            time.sleep(0.05)
+        _thread.interrupt_main()
+
+    threading.Thread(target=interrupt_once_busy, daemon=True).start()
+    endless = "SELECT min(hash(id)) AS k, 1 AS i FROM range(100000000000000)"
+    with pytest.raises(KeyboardInterrupt):
+        Baskets(spark.source, query=endless, basket="k", item="i").itemsets(min_count=1)
+    assert spark.objects() == []
+    assert spark.source.range(3).count() == 3
+
+
+def test_the_command_line(cli):
+    query = "SELECT id % 3 AS k, id % 2 AS i FROM range(6)"
+    flags = (
+        "--query",
+        query,
+        "--basket",
+        "k",
+        "--item",
+        "i",
+        "--min-count",
+        "3",
+        "--format",
+        "csv",
+    )
+    done = cli("itemsets", "local[2]", *flags, env={"SPARK_LOCAL_IP": "127.0.0.1"})
+    assert done.stdout.splitlines()[1:] == ["[0],1,3,1.0", '"[0,1]",2,3,1.0', "[1],1,3,1.0"]
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        "servers.spark('local-cluster[2,1,1024]', '1g')",
+        "SparkSession.builder.remote('local[2]').config('spark.ui.enabled', False)"
+        ".config('spark.connect.grpc.binding.address', '127.0.0.1').getOrCreate()",
+    ],
+    ids=["two executors", "Spark Connect"],
+)
+def test_other_sessions(session):
+    script = f"""
+import oracle, servers, warehouses, ways
+from pyspark.sql import SparkSession
+from test_spark import SHOP
+with {session} as session:
+    spark = warehouses.Spark(session).load(SHOP)
+    for algorithm in ("fp-growth", "apriori"):
+        found = spark.mine(algorithm, min_count=8)
+        assert ways.counts(found) == oracle.itemsets(SHOP, min_count=8)
+    assert spark.objects() == ["lines"]
+"""
+    environment = {"PYTHONPATH": str(ROOT / "tests"), "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment |= {"PYSPARK_PYTHON": sys.executable}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | environment, check=True)
