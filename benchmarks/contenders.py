@@ -15,7 +15,8 @@ _has_macros: list[Connection] = []
 
 
 def ours(connection: Connection, workload: Workload, method: str) -> AsRows:
-    found = _baskets(connection, workload).itemsets(min_count=workload.min_count, algorithm=method)
+    search = {"min_count": workload.min_count, "threads": workload.threads}
+    found = _baskets(connection, workload).itemsets(algorithm=method, **search)
     table = found.to_arrow()
     return lambda: table
 

@@ -8,6 +8,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 from contenders import CONTENDERS
 from workloads import Workload
 
@@ -38,6 +39,8 @@ def _measure(database: Path, workload: Workload, contender: str, method: str) ->
     run = CONTENDERS[contender]
     with duckdb.connect(database, read_only=True) as connection:
         connection.execute("SET enable_progress_bar = false")
+        if workload.threads:
+            connection.execute(f"SET threads = {workload.threads}")
         if method == "auto":
             run(connection, workload, "fp-growth")
         as_rows = run(connection, workload, method)
@@ -48,10 +51,13 @@ def _measure(database: Path, workload: Workload, contender: str, method: str) ->
             as_rows = run(connection, workload, method)
             times.append(time.perf_counter() - started)
         peak = _peak_megabytes()
-        rows = connection.from_arrow(as_rows())
-        checks = "count(*), sum(hash(list_sort(items::TEXT[])::TEXT || count))"
-        ((itemsets, fingerprint),) = rows.aggregate(checks).fetchall()
-    return Measurement(method, statistics.median(times), peak, itemsets, fingerprint)
+    return Measurement(method, statistics.median(times), peak, *fingerprint(as_rows()))
+
+
+def fingerprint(rows: pa.Table) -> tuple[int, int]:
+    """The number of rows, and a checksum of their items and counts that ignores all order."""
+    checks = "count(*), sum(hash(list_sort(items::TEXT[])::TEXT || count))"
+    return duckdb.connect().from_arrow(rows).aggregate(checks).fetchall()[0]
 
 
 def _peak_megabytes() -> float:

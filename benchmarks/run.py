@@ -12,28 +12,44 @@ from multiprocessing import TimeoutError, cpu_count
 from pathlib import Path
 
 from measuring import Measurement, measure
+from servers_suite import postgres_rows, spark_rows
 from workloads import Workload, build
 
 Best = Callable[..., Measurement]
+Row = dict[str, str]
 
-PEER_WORKLOADS = [
+PEERS = [
     Workload("chess", 1598, 1_272_932),
     Workload("mushroom", 407, 3_755_511),
     Workload("connect", 54046, 533_975),
     Workload("retail", 9, 240_852),
     Workload("T10I4D100K", 20, 129_875),
     Workload("online_retail", 130, 7_538),
-    Workload("generated", 400),
+    Workload("generated_26M_1000", 400),
 ]
-SQL_WORKLOADS = [
+SQL = [
     Workload("chess", 2238, 48_731),
     Workload("mushroom", 1625, 53_583),
     Workload("retail", 89, 7_589),
     Workload("T10I4D100K", 100, 27_532),
 ]
+SCALE = [
+    Workload("generated_1M_1000", 50),
+    Workload("generated_10M_1000", 500),
+    Workload("generated_50M_1000", 2500),
+    Workload("generated_10M_10000", 50),
+    Workload("generated_10M_100000", 5),
+    Workload("generated_10M_1000", 500, threads=1),
+]
+POSTGRES = [
+    Workload("T10I4D100K", 100),
+    Workload("connect", 1000),
+    Workload("generated_5M_1000", 500),
+]
+SPARK = [Workload("chess", 1598), Workload("retail", 9), Workload("generated_10M_1000", 500)]
 
 
-def peers_row(best: Best) -> dict[str, str]:
+def peers_row(best: Best) -> Row:
     ours = best("ours", "auto")
     pyfim = best("pyfim", "fpgrowth", "eclat")
     rusket = best("rusket", "fpgrowth", "eclat")
@@ -46,7 +62,7 @@ def peers_row(best: Best) -> dict[str, str]:
     }
 
 
-def sql_row(best: Best) -> dict[str, str]:
+def sql_row(best: Best) -> Row:
     row = {}
     for algorithm, name in (("apriori", "Apriori"), ("fpma-ss", "FPMA-SS")):
         live, script = best("ours", algorithm).seconds, best("script", algorithm).seconds
@@ -60,7 +76,26 @@ def sql_row(best: Best) -> dict[str, str]:
     }
 
 
-SUITES = {"peers": (PEER_WORKLOADS, peers_row), "sql": (SQL_WORKLOADS, sql_row)}
+def scale_row(best: Best) -> Row:
+    ours = best("ours", "auto")
+    return {"Itemsets": f"{ours.itemsets:,}", "fpm-sql": _time_and_memory(ours)}
+
+
+def _rows(
+    row_of: Callable[[Best], Row], database: Path, workloads: list[Workload]
+) -> Iterable[Row]:
+    for workload in workloads:
+        best = partial(_best, database, workload, set())
+        yield {"Data, minimum count": str(workload), **row_of(best)}
+
+
+SUITES = {
+    "peers": (PEERS, partial(_rows, peers_row)),
+    "sql": (SQL, partial(_rows, sql_row)),
+    "scale": (SCALE, partial(_rows, scale_row)),
+    "postgres": (POSTGRES, postgres_rows),
+    "spark": (SPARK, partial(spark_rows, master="local[2]")),
+}
 
 
 def main() -> None:
@@ -77,13 +112,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         database = arguments.database or Path(folder, "workloads.duckdb")
         for suite in arguments.suite or SUITES:
-            workloads, row_of = SUITES[suite]
+            workloads, rows_of = SUITES[suite]
             workloads = [w for w in workloads if w.table in (arguments.only or [w.table])]
             build(database, arguments.data, {workload.table for workload in workloads})
-            _print_table(
-                {"Data, minimum count": str(w), **row_of(partial(_best, database, w, set()))}
-                for w in workloads
-            )
+            _print_table(rows_of(database, workloads))
 
 
 def _best(
@@ -109,7 +141,7 @@ def _time_and_memory(run: Measurement) -> str:
     return f"{run.seconds:.3f} s, {run.peak_megabytes:,.0f} MB"
 
 
-def _print_table(rows: Iterable[dict[str, str]]) -> None:
+def _print_table(rows: Iterable[Row]) -> None:
     for at, row in enumerate(rows):
         if at == 0:
             print(f"\n| {' | '.join(row)} |\n|{'---|' * len(row)}")

@@ -1,5 +1,6 @@
 """The data that the benchmarks mine, as (basket, item) tables in one DuckDB file."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,9 +14,12 @@ class Workload:
     table: str
     min_count: int
     known_itemsets: int | None = None
+    threads: int | None = None
 
     def __str__(self) -> str:
-        return f"{self.table}, {self.min_count}"
+        return f"{self.table}, {self.min_count}" + (
+            f", {self.threads} thread" if self.threads else ""
+        )
 
 
 def build(database: Path, data: Path, tables: set[str]) -> None:
@@ -27,8 +31,8 @@ def build(database: Path, data: Path, tables: set[str]) -> None:
 def _lines(
     connection: duckdb.DuckDBPyConnection, data: Path, table: str
 ) -> duckdb.DuckDBPyRelation:
-    if table == "generated":
-        return connection.from_arrow(_generated())
+    if size := re.fullmatch(r"generated_(\d+)M_(\d+)", table):
+        return connection.from_arrow(_generated(100_000 * int(size[1]), int(size[2])))
     if table == "online_retail":
         lines = connection.read_csv(str(data / "shops/online_retail.csv.gz"), all_varchar=True)
         return lines.select("InvoiceNo AS basket, StockCode AS item")
@@ -40,12 +44,12 @@ def _lines(
     )
 
 
-def _generated(baskets: int = 2_600_000, items: int = 1000, patterns: int = 2000) -> pa.Table:
-    """About 26 million order lines, in the manner of IBM's Quest generator.
+def _generated(baskets: int, items: int) -> pa.Table:
+    """About ten lines for each basket, in the manner of IBM's Quest generator.
 
     A basket is a few patterns, drawn by popularity, each with some of its items missing.
     """
-    random = np.random.default_rng(1)
+    random, patterns = np.random.default_rng(1), 2 * items
     sizes = 1 + random.poisson(3, patterns)
     starts = np.cumsum(sizes) - sizes
     members = random.choice(items, sizes.sum(), p=_shares(random.exponential(size=items)))

@@ -92,8 +92,8 @@ def test_refusals(warehouse, algorithm):
 @pytest.mark.parametrize("algorithm", ["apriori", "fp-growth"])
 def test_composite_keys_with_a_query_and_a_filter(warehouse, algorithm):
     source = {
-        "query": "SELECT * FROM (VALUES ('x', 1, 'a'), ('x', 1, 'b'), ('y', 1, 'a'), ('y', 2, NULL), "
-        "(NULL, 1, 'b'), ('z', 9, 'c%')) AS v(store, receipt, item); -- done",
+        "query": "SELECT * FROM (VALUES ('x', 1, 'a'), ('x', 1, 'b'), ('y', 1, 'a'), "
+        "('y', 2, NULL), (NULL, 1, 'b'), ('z', 9, 'c%')) AS v(store, receipt, item); -- done",
         "where": "item IS NULL OR item NOT LIKE 'c%' -- why",
         "basket": ["store", "receipt"],
         "item": "item",

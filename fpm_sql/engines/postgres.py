@@ -191,7 +191,7 @@ def connected(address: str, memory_limit: str | None) -> Iterator[Postgres]:
     except psycopg.Error:
         raise InputError(
             "The PostgreSQL address cannot be read. It looks like postgresql://user@host:5432/"
-            "database, and each special character in a password is percent-encoded, as in %40 for @."
+            "database, and special characters in a password are percent-encoded, as in %40 for @."
         ) from None
     defaults: dict[str, Any] = {"fallback_application_name": "fpm-sql"}
     if "connect_timeout" not in given and "PGCONNECT_TIMEOUT" not in os.environ:

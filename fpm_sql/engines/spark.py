@@ -145,7 +145,9 @@ class Spark(Engine):
             )
         if "Traceback" in text:
             return text.splitlines()[-1]
-        return re.split(r" SQLSTATE|\n", text)[0]
+        # A failure inside a subquery comes as a chain of Java exceptions, the root cause last.
+        causes = re.findall(r"^(?:Caused by)?: [\w.$]+: (.*)", text, re.MULTILINE)
+        return str(re.split(r" SQLSTATE|\n", causes[-1] if causes else text)[0])
 
     def is_outage(self, error: Exception) -> bool:
         is_ours = isinstance(error, PySparkException) and error.getSqlState()

@@ -1,4 +1,4 @@
-"""Write a result as a table, in each engine's own way: all or nothing, and never over the source."""
+"""Write a result as a table, in each engine's own way: all or nothing, never over the source."""
 
 import tempfile
 from collections.abc import Callable

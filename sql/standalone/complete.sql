@@ -4,4 +4,4 @@
 
 SELECT * FROM coded
 UNION ALL
-SELECT $columns FROM last_level HAVING count(codes) > $levels
+SELECT $columns FROM (SELECT count(codes) AS size FROM last_level) AS last WHERE size > $levels

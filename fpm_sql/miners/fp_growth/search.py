@@ -56,7 +56,7 @@ class Search:
     def mine(
         self, bounds: tuple[int, int, int], group: int = 0, groups: int = 1
     ) -> pa.Table | None:
-        """The frequent itemsets whose rarest item is in the group, or None if there are too many."""
+        """The frequent itemsets whose rarest item is in the group; None if there are too many."""
         limits = Limits(*bounds)
         root = self._planting.grow(partial(self._in_parallel, limits=limits))
         tasks = len(self._tallies)

@@ -1,0 +1,129 @@
+"""fpm-sql on real PostgreSQL and Spark servers, beside what their users run today."""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from measuring import fingerprint
+from workloads import Workload
+
+import fpm_sql
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+import servers
+
+COLUMNS = {"table": "lines", "basket": "basket", "item": "item"}
+SELF_JOIN = """
+SELECT ARRAY[a.item, b.item] AS items, count(*) AS count
+FROM lines AS a JOIN lines AS b ON a.basket = b.basket AND a.item < b.item
+GROUP BY a.item, b.item HAVING count(*) >= %s
+"""
+_ENOUGH_SECONDS = 10
+
+
+def postgres_rows(database: Path, workloads: list[Workload]) -> Iterator[dict[str, str]]:
+    import psycopg
+
+    with (
+        servers.postgres() as cluster,
+        psycopg.connect(cluster.address(), autocommit=True) as server,
+    ):
+        server.execute("SET work_mem = '64MB'")
+        for workload in workloads:
+            server.execute("DROP TABLE IF EXISTS lines; CREATE TABLE lines (basket int, item int)")
+            with (
+                tempfile.NamedTemporaryFile(suffix=".csv") as file,
+                server.cursor().copy("COPY lines FROM STDIN (FORMAT csv, HEADER)") as copy,
+            ):
+                lines = _export(database, workload, file.name)
+                copy.write(Path(file.name).read_bytes())
+            server.execute("CREATE INDEX ON lines (basket, item)")
+            server.execute("VACUUM ANALYZE lines")
+            yield _postgres_row(server, workload, lines)
+
+
+def _postgres_row(server: Any, workload: Workload, lines: int) -> dict[str, str]:
+    def ours() -> pa.Table:
+        baskets = fpm_sql.Baskets(server, **COLUMNS)
+        return baskets.itemsets(min_count=workload.min_count, min_length=2, max_length=2).to_arrow()
+
+    def self_join() -> list[Any]:
+        return server.execute(SELF_JOIN, [workload.min_count]).fetchall()
+
+    fpm_sql.Baskets(server, **COLUMNS).itemsets(min_support=1, algorithm="fp-growth")
+    (our_time, found), (their_time, rows) = _timed(ours), _timed(self_join)
+    theirs = pa.table({"items": [row[0] for row in rows], "count": [row[1] for row in rows]})
+    return _row(workload, lines, "Self-join", our_time, their_time, found, theirs)
+
+
+def spark_rows(database: Path, workloads: list[Workload], master: str) -> Iterator[dict[str, str]]:
+    with servers.spark(master, "10g") as session, tempfile.TemporaryDirectory() as folder:
+        for workload in workloads:
+            path = str(Path(folder, f"{workload.table}.parquet"))
+            lines = _export(database, workload, path)
+            session.read.parquet(path).createOrReplaceTempView("lines")
+            yield _spark_row(session, workload, lines)
+
+
+def _spark_row(session: Any, workload: Workload, lines: int) -> dict[str, str]:
+    """Each side ends with a DataFrame of itemsets that is computed and held on the executors."""
+    from pyspark.ml.fpm import FPGrowth
+
+    total = session.table("lines").select("basket").distinct().count()
+
+    def ours() -> Any:
+        with fpm_sql.Baskets(session, **COLUMNS).itemsets(min_count=workload.min_count) as found:
+            return found.to_spark()
+
+    def mllib() -> Any:
+        baskets = session.sql("SELECT collect_set(item) AS items FROM lines GROUP BY basket")
+        model = FPGrowth(minSupport=(workload.min_count - 0.5) / total, numPartitions=2).fit(
+            baskets
+        )
+        return model.freqItemsets.withColumnRenamed("freq", "count").localCheckpoint()
+
+    is_large = lines > 5_000_000
+    (our_time, found), (their_time, theirs) = _timed(ours, is_large), _timed(mllib, is_large)
+    return _row(workload, lines, "MLlib", our_time, their_time, found.toArrow(), theirs.toArrow())
+
+
+def _export(database: Path, workload: Workload, path: str) -> int:
+    with duckdb.connect(database, read_only=True) as connection:
+        return connection.execute(f"COPY {workload.table} TO '{path}'").fetchall()[0][0]
+
+
+def _timed(job: Callable[[], Any], is_warm: bool = False) -> tuple[float, Any]:
+    """The median of up to five runs, after one to warm up."""
+    result, times = None if is_warm else job(), []
+    while len(times) < 5 and sum(times) < _ENOUGH_SECONDS:
+        started = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times), result
+
+
+def _row(
+    workload: Workload,
+    lines: int,
+    peer: str,
+    our_time: float,
+    their_time: float,
+    ours: pa.Table,
+    theirs: pa.Table,
+) -> dict[str, str]:
+    if fingerprint(ours) != fingerprint(theirs):
+        sys.exit(f"{workload}: {peer} disagrees, with {len(theirs):,} rows for {len(ours):,}")
+    return {
+        "Data, minimum count": str(workload),
+        "Lines": f"{lines:,}",
+        "Itemsets": f"{len(ours):,}",
+        "fpm-sql": f"{our_time:.2f} s",
+        peer: f"{their_time:.2f} s",
+        f"{peer} / fpm-sql": f"**{their_time / our_time:.1f}x**",
+    }
