@@ -51,18 +51,24 @@ def rusket(connection: Connection, workload: Workload, method: str) -> AsRows:
 
     lines = connection.table(workload.table).df()
     matrix = rusket.from_transactions(lines, "basket", "item", min_item_count=workload.min_count)
-    found = rusket.mine(matrix, min_support=_support(workload, len(matrix)), method=method)
+    found = rusket.mine(
+        matrix, min_support=_support(workload.min_count, len(matrix)), method=method
+    )
     return lambda: _from_supports(found, len(matrix))
 
 
 def mlxtend(connection: Connection, workload: Workload, method: str) -> AsRows:
+    return by_mlxtend(_lists(connection, workload), workload.min_count)
+
+
+def by_mlxtend(baskets: list[Any], min_count: int) -> AsRows:
     import pandas as pd
     from mlxtend.frequent_patterns import fpgrowth
     from mlxtend.preprocessing import TransactionEncoder
 
-    baskets, encoder = _lists(connection, workload), TransactionEncoder()
+    encoder = TransactionEncoder()
     matrix = pd.DataFrame(encoder.fit(baskets).transform(baskets), columns=encoder.columns_)
-    found = fpgrowth(matrix, min_support=_support(workload, len(matrix)), use_colnames=True)
+    found = fpgrowth(matrix, min_support=_support(min_count, len(matrix)), use_colnames=True)
     return lambda: _from_supports(found, len(matrix))
 
 
@@ -80,9 +86,9 @@ def _lists(connection: Connection, workload: Workload) -> list[list[Any]]:
     return [row[0] for row in rows]
 
 
-def _support(workload: Workload, baskets: int) -> float:
+def _support(min_count: int, baskets: int) -> float:
     """Half a basket under the count, so that rounding costs a peer no itemsets."""
-    return (workload.min_count - 0.5) / baskets
+    return (min_count - 0.5) / baskets
 
 
 def _from_supports(found: Any, baskets: int) -> pa.Table:

@@ -3,9 +3,11 @@
 import resource
 import statistics
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -43,15 +45,20 @@ def _measure(database: Path, workload: Workload, contender: str, method: str) ->
             connection.execute(f"SET threads = {workload.threads}")
         if method == "auto":
             run(connection, workload, "fp-growth")
-        as_rows = run(connection, workload, method)
-        times: list[float] = []
-        while len(times) < _RUNS and sum(times) < _ENOUGH_SECONDS:
-            del as_rows
-            started = time.perf_counter()
-            as_rows = run(connection, workload, method)
-            times.append(time.perf_counter() - started)
+        seconds, as_rows = timed(lambda: run(connection, workload, method))
         peak = _peak_megabytes()
-    return Measurement(method, statistics.median(times), peak, *fingerprint(as_rows()))
+    return Measurement(method, seconds, peak, *fingerprint(as_rows()))
+
+
+def timed(job: Callable[[], Any], warm_up: bool = True) -> tuple[float, Any]:
+    """The median time of a few runs, and the last one's result."""
+    result, times = job() if warm_up else None, []
+    while len(times) < _RUNS and sum(times) < _ENOUGH_SECONDS:
+        del result
+        started = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times), result
 
 
 def fingerprint(rows: pa.Table) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from multiprocessing import TimeoutError, cpu_count
 from pathlib import Path
 
+from files_suite import file_rows
 from measuring import Measurement, measure
 from servers_suite import postgres_rows, spark_rows
 from workloads import Workload, build
@@ -46,7 +47,12 @@ POSTGRES = [
     Workload("connect", 1000),
     Workload("generated_5M_1000", 500),
 ]
-SPARK = [Workload("chess", 1598), Workload("retail", 9), Workload("generated_10M_1000", 500)]
+SPARK = [
+    Workload("chess", 1598),
+    Workload("mushroom", 407),
+    Workload("retail", 9),
+    Workload("generated_10M_1000", 500),
+]
 
 
 def peers_row(best: Best) -> Row:
@@ -101,7 +107,7 @@ SUITES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the public data; see docs/benchmarks.md")
-    parser.add_argument("--suite", choices=SUITES, action="append", help="default: all")
+    parser.add_argument("--suite", choices=[*SUITES, "files"], action="append", help="default: all")
     parser.add_argument("--only", action="append", metavar="TABLE", help="default: all")
     parser.add_argument("--database", type=Path, help="keep the tables here, for another run")
     arguments = parser.parse_args()
@@ -111,7 +117,10 @@ def main() -> None:
     print(", ".join(f"{package} {version(package)}" for package in packages))
     with tempfile.TemporaryDirectory() as folder:
         database = arguments.database or Path(folder, "workloads.duckdb")
-        for suite in arguments.suite or SUITES:
+        for suite in arguments.suite or [*SUITES, "files"]:
+            if suite == "files":
+                _print_table(file_rows(arguments.data))
+                continue
             workloads, rows_of = SUITES[suite]
             workloads = [w for w in workloads if w.table in (arguments.only or [w.table])]
             build(database, arguments.data, {workload.table for workload in workloads})

@@ -1,16 +1,14 @@
 """fpm-sql on real PostgreSQL and Spark servers, beside what their users run today."""
 
-import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
-from measuring import fingerprint
+from measuring import fingerprint, timed
 from workloads import Workload
 
 import fpm_sql
@@ -24,7 +22,6 @@ SELECT ARRAY[a.item, b.item] AS items, count(*) AS count
 FROM lines AS a JOIN lines AS b ON a.basket = b.basket AND a.item < b.item
 GROUP BY a.item, b.item HAVING count(*) >= %s
 """
-_ENOUGH_SECONDS = 10
 
 
 def postgres_rows(database: Path, workloads: list[Workload]) -> Iterator[dict[str, str]]:
@@ -57,7 +54,7 @@ def _postgres_row(server: Any, workload: Workload, lines: int) -> dict[str, str]
         return server.execute(SELF_JOIN, [workload.min_count]).fetchall()
 
     fpm_sql.Baskets(server, **COLUMNS).itemsets(min_support=1, algorithm="fp-growth")
-    (our_time, found), (their_time, rows) = _timed(ours), _timed(self_join)
+    (our_time, found), (their_time, rows) = timed(ours), timed(self_join)
     theirs = pa.table({"items": [row[0] for row in rows], "count": [row[1] for row in rows]})
     return _row(workload, lines, "Self-join", our_time, their_time, found, theirs)
 
@@ -72,40 +69,29 @@ def spark_rows(database: Path, workloads: list[Workload], master: str) -> Iterat
 
 
 def _spark_row(session: Any, workload: Workload, lines: int) -> dict[str, str]:
-    """Each side ends with a DataFrame of itemsets that is computed and held on the executors."""
     from pyspark.ml.fpm import FPGrowth
 
     total = session.table("lines").select("basket").distinct().count()
 
     def ours() -> Any:
         with fpm_sql.Baskets(session, **COLUMNS).itemsets(min_count=workload.min_count) as found:
-            return found.to_spark()
+            return found.to_arrow()
 
     def mllib() -> Any:
         baskets = session.sql("SELECT collect_set(item) AS items FROM lines GROUP BY basket")
         model = FPGrowth(minSupport=(workload.min_count - 0.5) / total, numPartitions=2).fit(
             baskets
         )
-        return model.freqItemsets.withColumnRenamed("freq", "count").localCheckpoint()
+        return model.freqItemsets.withColumnRenamed("freq", "count").toArrow()
 
-    is_large = lines > 5_000_000
-    (our_time, found), (their_time, theirs) = _timed(ours, is_large), _timed(mllib, is_large)
-    return _row(workload, lines, "MLlib", our_time, their_time, found.toArrow(), theirs.toArrow())
+    warm_up = lines < 5_000_000
+    (our_time, found), (their_time, theirs) = timed(ours, warm_up), timed(mllib, warm_up)
+    return _row(workload, lines, "MLlib", our_time, their_time, found, theirs)
 
 
 def _export(database: Path, workload: Workload, path: str) -> int:
     with duckdb.connect(database, read_only=True) as connection:
         return connection.execute(f"COPY {workload.table} TO '{path}'").fetchall()[0][0]
-
-
-def _timed(job: Callable[[], Any], is_warm: bool = False) -> tuple[float, Any]:
-    """The median of up to five runs, after one to warm up."""
-    result, times = None if is_warm else job(), []
-    while len(times) < 5 and sum(times) < _ENOUGH_SECONDS:
-        started = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times), result
 
 
 def _row(

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from fpm_sql import mining
 from fpm_sql.errors import InputError
 from fpm_sql.options import (
+    BasketOptions,
     CompareOptions,
     ItemsetOptions,
     Options,
@@ -20,7 +21,7 @@ from fpm_sql.options import (
 from fpm_sql.results.result import Result
 from fpm_sql.sources import opening
 from fpm_sql.text import no_such
-from fpm_sql.tools import compare, profile, script
+from fpm_sql.tools import cleaned, compare, profile, script
 
 Keywords = ParamSpec("Keywords")
 Declared = TypeVar("Declared", bound=Options)
@@ -57,9 +58,9 @@ def _options(declared: Any, keywords: dict[str, Any]) -> Any:
 
 
 class Baskets:
-    """Order lines to mine: a DuckDB file or connection, or a CSV or Parquet file.
+    """Data to mine: a path, a glob, an address, a connection, a frame or a list of baskets.
 
-    The keywords are `table` or `query`, `where`, `basket` (a column or a list of them) and `item`.
+    The keywords are those of `SourceOptions`, such as `table`, `basket`, `item` and `layout`.
     Nothing is read until a method is called, and each call reads the data as it then is.
     """
 
@@ -85,6 +86,11 @@ class Baskets:
     def compare(self, options: CompareOptions) -> Result:
         """The three algorithms on this data: time, memory, passes, candidates and agreement."""
         return compare.compare(self.source, options)
+
+    @_takes(BasketOptions)
+    def baskets(self, options: BasketOptions) -> Result:
+        """The cleaned (basket, item) rows that would be mined."""
+        return cleaned.baskets(self.source, options)
 
     @_takes(ScriptOptions)
     def sql(self, options: ScriptOptions) -> str:

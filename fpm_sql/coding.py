@@ -1,14 +1,24 @@
 """Code the order lines as integers. Every miner starts from these steps."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from fpm_sql.executor import Executor
 from fpm_sql.options import LARGEST_COUNT, SearchOptions
 from fpm_sql.steps import Snippet, Step, Value, step
 
 # What every miner yields.
 FOUND_SCHEMA = pa.schema({"codes": pa.list_(pa.int32()), "count": pa.int64()})
+
+
+class Limits(NamedTuple):
+    """The limits of a search as numbers, once the minimum count is known."""
+
+    min_count: int
+    max_length: int
+    max_results: int
 
 
 @dataclass(frozen=True)
@@ -42,9 +52,10 @@ class Coding:
     # How a message shows a basket's key.
     key: Value
 
-    @property
-    def dictionary(self) -> Step:
-        return step("coding/dictionary", items=self.items)
+    def fetch_dictionary(self, executor: Executor) -> pa.Table:
+        if executor.engine.has_slow_jobs:
+            executor.fetch(self.items)
+        return executor.fetch(step("coding/dictionary", items=self.items))
 
     @property
     def coded_lines(self) -> Step:

@@ -2,13 +2,15 @@
 
 import re
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -49,6 +51,7 @@ class Executor:
         self._run.engines.append(engine)
         self.trace = self._run.trace
         self._scratch: dict[str, int] = {}
+        self._names: dict[str, str] = {}
         self._shows_sql = options.show_sql or options.explain
 
     @cached_property
@@ -58,6 +61,21 @@ class Executor:
             return self
         engine = duckdb.in_memory(self.options.threads, self.options.memory_limit)
         return Executor(self._run.closing.enter_context(engine), self.options, self._run)
+
+    @cached_property
+    def folder(self) -> Path:
+        """A private folder that goes at the end of the run."""
+        return Path(self._run.closing.enter_context(tempfile.TemporaryDirectory(prefix="fpm-sql-")))
+
+    def call_it(self, copy: Path, name: str) -> None:
+        """Have messages speak of a file's copy by the name of the original."""
+        self._names[str(copy)] = name
+
+    def await_(self, outcome: "Future[T]") -> T:
+        """Wait for work that cannot be interrupted, and leave it behind on Ctrl-C."""
+        while not wait([outcome], POLL_SECONDS).done:
+            self.stop_if_cancelled()
+        return outcome.result()
 
     def run(self, job: Callable[[], T], *, commit: bool = False) -> T:
         """Do a job under one snapshot. Nothing of it stays, unless it succeeds and commits."""
@@ -83,12 +101,13 @@ class Executor:
             self._scratch[step.name] = rows[0]
         return self._scratch[step.name]
 
-    def adopt(self, name: str, rows: int) -> Step:
-        """Take on a scratch table that was made by other means than SQL."""
-        self._scratch[name] = rows
-        return given(name).stored()
-
     def fetch(self, step: Step) -> pa.Table:
+        if step.is_stored and step.name not in self._scratch and self.engine.has_slow_jobs:
+            # These rows come here anyway, and handing them back costs the engine no job.
+            table = self.fetch(replace(step, is_stored=False))
+            self.register(step.name, table)
+            self._scratch[step.name] = len(table)
+            return table
         select = self.reading(step)
         with self.traced(step, select, select) as rows:
             table = self.engine.table(select)
@@ -195,6 +214,8 @@ class Executor:
 
     def _explained(self, error: Exception, failure: str, reads_source: bool = False) -> FpmError:
         reason = self.engine.reason(error)
+        for copy, name in self._names.items():
+            reason = reason.replace(copy, name)
         if refusal := _REFUSAL.search(reason):
             return TooManyResults(refusal[0])
         if reads_source and not self.engine.is_outage(error):
@@ -202,6 +223,18 @@ class Executor:
         if self.engine.is_denial(error):
             return InputError(f"The database does not allow it: {reason}")
         return EngineError(f"{failure} {reason}")
+
+
+def run_on(
+    connecting: AbstractContextManager[Engine],
+    options: RunOptions,
+    job: Callable[[Executor], T],
+    *,
+    commit: bool = False,
+) -> T:
+    with connecting as engine:
+        executor = Executor(engine, options)
+        return executor.run(lambda: job(executor), commit=commit)
 
 
 def in_background(job: Callable[[], T]) -> "Future[T]":

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict, fields, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pyarrow as pa
 
 from fpm_sql.errors import InputError
-from fpm_sql.executor import Executor
+from fpm_sql.executor import Executor, run_on
 from fpm_sql.miners import choosing
 from fpm_sql.miners.choosing import Mined
+from fpm_sql.miners.fp_growth.parallel import PackedItemsets
 from fpm_sql.options import ItemsetOptions, RuleOptions, RunOptions
 from fpm_sql.patterns import itemsets, rules
 from fpm_sql.results.contents import Contents
@@ -20,7 +22,7 @@ from fpm_sql.results.result import Result, arranged
 from fpm_sql.results.run import Run
 from fpm_sql.results.shape import ITEMSETS, RULES, Shape
 from fpm_sql.sources import copying
-from fpm_sql.sources.lines import Lines, find_lines
+from fpm_sql.sources.lines import Lines, find_lines, of_wanted_size
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import Step, step
 
@@ -38,7 +40,6 @@ class Job:
     def __init__(self, executor: Executor, source: Source, started: float) -> None:
         self.executor = executor
         self.lines: Lines = find_lines(executor, source)
-        self._source_lines = self.lines.step
         if why := executor.engine.why_no_scratch:
             algorithm = getattr(executor.options, "algorithm", "auto")
             if algorithm in ("apriori", "fpma-ss"):
@@ -47,8 +48,21 @@ class Job:
                     "fp-growth, the lines are streamed and mined here."
                 )
             self.executor, self.lines = executor.local, copying.copied_lines(executor, self.lines)
+        self.lines = of_wanted_size(self.lines, source.options)
+        fetch = self.executor.fetch_row
+        self._tallies = [tally.describe(fetch(tally.step)) for tally in self.lines.tallies]
         self._source = source
         self._started = started
+
+    def rows_of(self, rows: Step, executor: Executor | None = None) -> pa.Table | Distributed:
+        """Fetch a result's rows, unless they are many and on Spark."""
+        executor = executor or self.executor
+        if executor.engine.renderer.dialect == "spark":
+            rows, spark = rows.stored(), cast("Spark", executor.engine)
+            if (size := executor.store(rows)) > MOST_ROWS_COLLECTED:
+                frame = spark.keep(executor.scratch_name(rows))
+                return Distributed(frame, size, frame, frame.toArrow)
+        return executor.fetch(rows)
 
     def contents(
         self, rows: pa.Table | Distributed, items: pa.Table, shape: Shape, run: Run
@@ -60,7 +74,7 @@ class Job:
             local, columns = self.executor.local, ("code", "rank", "lines", "threshold")
             typed, item = copying.restored(local, local.register("texts", items), item, columns)
             items = local.fetch(step("coding/dictionary", items=typed))
-        return Contents(rows, Dictionary(items, item), shape, run, self._source_lines)
+        return Contents(rows, Dictionary(items, item), shape, run, self.lines.reading)
 
     def facts(self, totals: dict[str, Any]) -> Run:
         options = self.executor.options
@@ -70,23 +84,22 @@ class Job:
         is_ignored = (
             bool(engine.is_lent and options.memory_limit) and self._source.dialect != "postgres"
         )
+        ignored = ("The connection kept its own memory limit.",) * is_ignored
         return Run(
             self.lines.description,
             totals["baskets"],
             totals["lines"],
             totals["keyless_lines"],
             time.perf_counter() - self._started,
-            {k: v for k, v in given.items() if k not in how_it_ran and v is not None and v != ()},
+            {k: v for k, v in given.items() if k not in how_it_ran and v not in (None, ())},
             trace=tuple(self.executor.trace),
-            notes=("The connection kept its own memory limit.",) * is_ignored,
+            notes=(*self.lines.notes, *filter(None, self._tallies), *ignored),
         )
 
 
 def on_source(source: Source, options: RunOptions, work: Callable[[Job], T]) -> T:
     started = time.perf_counter()
-    with source.connect(options) as engine:
-        executor = Executor(engine, options)
-        return executor.run(lambda: work(Job(executor, source, started)))
+    return run_on(source.connect(options), options, lambda on: work(Job(on, source, started)))
 
 
 def mine(source: Source, options: ItemsetOptions) -> Result:
@@ -96,7 +109,7 @@ def mine(source: Source, options: ItemsetOptions) -> Result:
 
     def work(job: Job) -> Contents:
         mined = choosing.mine(job.executor, job.lines, options)
-        rows = _patterns(job.executor, mined, options)
+        rows = _patterns(job, mined, options)
         run = job.facts(mined.totals)
         hints = () if len(rows) else (_hint(mined, options),)
         min_count = mined.totals["threshold"]
@@ -106,33 +119,49 @@ def mine(source: Source, options: ItemsetOptions) -> Result:
     return arranged(on_source(source, options, work), source, options, options)
 
 
-def _patterns(executor: Executor, mined: Mined, options: ItemsetOptions) -> pa.Table | Distributed:
-    found, coding, dialect = mined.found, mined.coding, executor.engine.renderer.dialect
-    if isinstance(found, Step) and dialect != "duckdb":
-        found = found.stored(only_if=dialect == "spark")
-        if dialect == "postgres" or executor.store(found) <= MOST_ROWS_COLLECTED:
-            found = executor.fetch(found)
-
+def _patterns(job: Job, mined: Mined, options: ItemsetOptions) -> pa.Table | Distributed:
+    found = _nearer(job.executor, mined.found)
     if isinstance(options, RuleOptions):
-        if not isinstance(found, Step):
-            if executor.local is not executor:
-                executor = executor.local
-                totals = executor.register("totals", pa.Table.from_pylist([mined.totals]))
-                coding = replace(
-                    coding, totals=totals, items=executor.register("items", mined.items)
-                )
-            found = executor.register("found", found)
-        rows = rules.in_sql(found, coding, rules.RuleSearch.of(options))
-    elif isinstance(found, Step):
-        rows = itemsets.in_sql(found, coding)
-    else:
-        return itemsets.in_arrow(found, mined.totals["baskets"], options.min_length)
+        return _rules(job, mined, found, options)
+    finish = partial(
+        itemsets.in_arrow, baskets=mined.totals["baskets"], min_length=options.min_length
+    )
+    if isinstance(found, pa.Table):
+        return finish(found)
+    rows, packed = itemsets.in_sql(found, mined.coding), mined.found
+    if not isinstance(packed, PackedItemsets) or options.min_length > 1:
+        return job.rows_of(rows)
+    # They are stored already, and lack only two columns that are cheap to add on demand.
+    spark = cast("Spark", job.executor.engine)
+    frame = spark.lasting(job.executor.reading(rows))
+    checkpoint = spark.keep(packed.scratch_name)
+    return Distributed(frame, packed.size, checkpoint, lambda: finish(packed.collect()))
 
-    if executor.engine.renderer.dialect == "spark":
-        rows, spark = rows.stored(), cast("Spark", executor.engine)
-        if (size := executor.store(rows)) > MOST_ROWS_COLLECTED:
-            return Distributed(spark.keep(executor.scratch_name(rows)), size)
-    return executor.fetch(rows)
+
+def _nearer(executor: Executor, found: Step | pa.Table | PackedItemsets) -> Step | pa.Table:
+    """Bring the itemsets from a server, unless they are many and on Spark."""
+    dialect = executor.engine.renderer.dialect
+    if isinstance(found, PackedItemsets):
+        return found.collect() if found.size <= MOST_ROWS_COLLECTED else found.step
+    if not isinstance(found, Step) or dialect == "duckdb":
+        return found
+    found = found.stored(only_if=dialect == "spark")
+    is_few = dialect == "postgres" or executor.store(found) <= MOST_ROWS_COLLECTED
+    return executor.fetch(found) if is_few else found
+
+
+def _rules(
+    job: Job, mined: Mined, found: Step | pa.Table, options: RuleOptions
+) -> pa.Table | Distributed:
+    """Rules are made where the itemsets are."""
+    executor, coding = job.executor, mined.coding
+    if not isinstance(found, Step):
+        if executor.local is not executor:
+            executor = executor.local
+            totals = executor.register("totals", pa.Table.from_pylist([mined.totals]))
+            coding = replace(coding, totals=totals, items=executor.register("items", mined.items))
+        found = executor.register("found", found)
+    return job.rows_of(rules.in_sql(found, coding, rules.RuleSearch.of(options)), executor)
 
 
 def _hint(mined: Mined, options: ItemsetOptions) -> str:

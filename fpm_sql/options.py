@@ -1,6 +1,6 @@
 """Every option, declared once. The methods take them as keywords, and the commands as flags."""
 
-import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Number
@@ -17,6 +17,7 @@ MEASURES = (
 DEMO_FILE = "demo_shop.duckdb"
 DEFAULT_MAX_RESULTS = 50_000_000
 DEFAULT_MIN_CONFIDENCE = 0.1
+DEFAULT_VISIT_GAP = 30
 # Itemsets, baskets and items are numbered in 32 bits.
 LARGEST_COUNT = 2_000_000_000
 
@@ -65,7 +66,7 @@ class Options:
 @dataclass(frozen=True, kw_only=True)
 class SourceOptions(Options):
     table: str | None = option(
-        "Source", "The table or view, qualified if need be. Optional if there is just one."
+        "Source", "The table, view or sheet, qualified if need be. Optional if there is just one."
     )
     query: str | None = option("Source", "A SELECT to mine in place of a table.", metavar="SQL")
     where: str | None = option("Source", "Mine only the rows that meet this.", metavar="SQL")
@@ -79,8 +80,54 @@ class SourceOptions(Options):
         "Source", "The column of items. A list column holds one basket a row.", metavar="COLUMN"
     )
 
+    min_basket_size: int | None = option(
+        "Source", "Leave out baskets with fewer distinct items.", int, lowest=0
+    )
+    max_basket_size: int | None = option("Source", "Leave out baskets with more.", int)
+    layout: str | None = option(
+        "Files",
+        "A row per basket and item, per basket, per record, with a column per item, or a web log.",
+        choices=("long", "lines", "wide", "one-hot", "log"),
+    )
+    encoding: str | None = option(
+        "Files", "The encoding of a text file that is not UTF-8 or marked UTF-16, such as cp1252."
+    )
+    item_separator: str | None = option(
+        "Files", "What stands between the items in one cell or line.", metavar="TEXT"
+    )
+    bins: int | None = option(
+        "Files",
+        "Put each numeric column of a wide table into bins of equal frequency.",
+        int,
+        lowest=2,
+    )
+    exclude_column: Sequence[str] = option(
+        "Files", "A column that holds no items. Repeat it for more.", metavar="COLUMN", many=True
+    )
+    time: str | None = option(
+        "Files", "Cut each --basket's rows into visits, by the time in this.", metavar="COLUMN"
+    )
+    time_format: str | None = option(
+        "Files", "How times in text are written, such as '%d/%m/%Y %H:%M'.", metavar="FORMAT"
+    )
+    visit_gap: float | None = option(
+        "Files",
+        f"A visit ends after more idle minutes than this. [default: {DEFAULT_VISIT_GAP}]",
+        float,
+        metavar="MINUTES",
+        lowest=0,
+    )
+    keep_assets: bool = option(
+        "Files", "In a log, count images, scripts and the like.", bool, default=False
+    )
+    keep_robots: bool = option("Files", "In a log, count robots.", bool, default=False)
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.item_separator == "":
+            raise InputError("--item-separator cannot be empty.")
+        if (self.min_basket_size or 0) > (self.max_basket_size or LARGEST_COUNT):
+            raise InputError("--min-basket-size is above --max-basket-size, so no basket is left.")
         if self.table is not None and self.query is not None:
             raise InputError("Give --table or --query, not both.")
 
@@ -159,7 +206,9 @@ class RuleFilters(Options):
         lowest=0,
         highest=1,
     )
-    min_lift: float | None = option("Rules", "The least lift.", float, lowest=0, highest=math.inf)
+    min_lift: float | None = option(
+        "Rules", "The least lift.", float, lowest=0, highest=LARGEST_COUNT
+    )
     max_consequent: int | None = option("Rules", "The most items in a consequent.", int)
     measures: Sequence[str] = option(
         "Rules",
@@ -206,6 +255,11 @@ class ItemsetOptions(RunOptions, ViewOptions, SearchOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleOptions(ItemsetOptions, RuleFilters):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class BasketOptions(RunOptions, OrderOptions):
     pass
 
 
@@ -266,6 +320,8 @@ def _checked(name: str, spec: Spec, given: Any) -> Any:
         return _checked_number(name, spec, given)
     if not isinstance(given, spec.kind):
         raise InputError(f"{flag(name)} takes a {spec.kind.__name__}, not {given!r}.")
+    if isinstance(given, str) and name != "output" and re.search("[\ud800-\udfff\0]", given):
+        raise InputError(f"{flag(name)} holds bytes that are not UTF-8 text: {given!a}.")
     if spec.choices and given not in spec.choices:
         raise InputError(no_such(name, str(given), spec.choices))
     return given
@@ -285,7 +341,7 @@ def _checked_number(name: str, spec: Spec, given: Any) -> float:
                 f"--min-support is a share of the baskets, above 0 and at most 1 "
                 f"(0.01 is 1%), not {number:g}.{hint}"
             )
-    elif not (spec.lowest <= number <= spec.highest and number != math.inf):
+    elif not spec.lowest <= number <= spec.highest:
         top = f" and at most {spec.highest:,}" if number > spec.highest else ""
         raise InputError(f"{flag(name)} must be at least {spec.lowest}{top}, not {number:,}.")
     return number

@@ -1,8 +1,10 @@
 """Phrases for messages, with users' text kept harmless."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 # Control characters, line separators and bidirectional overrides all act on a terminal.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -38,3 +40,8 @@ def near_matches(wanted: str, names: Sequence[str]) -> str:
 def no_such(noun: str, wanted: str, names: Sequence[str]) -> str:
     choices = f"The {noun}s are {listed(names)}." if names else f"There are no {noun}s."
     return f"There is no {noun} {wanted!r}.{near_matches(wanted, names)} {choices}"
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """Unlike Path.expanduser, this leaves a name such as `~$book.xlsx` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

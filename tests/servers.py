@@ -42,7 +42,9 @@ def postgres(replica_of=None):
         if replica_of:
             cluster.run("pg_basebackup", "-d", replica_of.address(), "-D", data, "-R", "-c", "fast")
         else:
-            cluster.run("initdb", "-D", data, "-U", "postgres", "--no-sync", "-E", "UTF8")
+            cluster.run(
+                "initdb", "-D", data, "-U", "postgres", "-A", "trust", "--no-sync", "-E", "UTF8"
+            )
             (data / "pg_hba.conf").write_text(
                 "host all,replication postgres 127.0.0.1/32 trust\n"
                 "host all all 127.0.0.1/32 scram-sha-256\n"

@@ -42,7 +42,7 @@ def test_bad_options(options, message):
         ({"table": "line"}, "Did you mean 'lines'"),
         ({"table": None}, "Choose a table with --table: 'lines', 'nested'"),
         ({"item": "itm"}, "Did you mean 'item'"),
-        ({"basket": None}, "--basket. The columns are 'basket', 'item'"),
+        ({"where": "item = '\udcff'"}, "not UTF-8"),
         ({"basket": "item"}, "both name"),
         ({"table": "nested"}, "scalars or lists of scalars"),
         ({"query": "FROM lines"}, "not both"),
@@ -75,7 +75,7 @@ def test_a_long_basket_is_refused_and_named(way, search):
     connection = load([[0, 1], [1, 2], list(range(40)), [2]])
     if way in ("fp-growth", "auto") and search:
         search = search | {"max_results": 10**6}
-    with pytest.raises(REFUSED, match=r"basket, \(?2,?\)?, has 40 items.*--max-results"):
+    with pytest.raises(REFUSED, match=r"basket, \(?2,?\)?, has 40 items.*max.results"):
         mine(way, connection, min_count=1, **search)
 
 
@@ -118,3 +118,10 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch, address, driver,
     monkeypatch.setitem(sys.modules, driver, None)
     with pytest.raises(InputError, match=rf"pip install .*\[{extra}\]"):
         Baskets(address, **COLUMNS).itemsets(min_count=1)
+
+
+def test_rules_from_two_rare_items_prove_too_many_before_any_is_made(capsys):
+    baskets = [list(range(12))] + [[item] for item in range(12)] * 20
+    with pytest.raises(TooManyResults):
+        mine("apriori", load(baskets), "rules", min_count=1, max_results=10**5, show_sql=True)
+    assert "-- links" not in capsys.readouterr().err

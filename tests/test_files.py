@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 from ways import ALGORITHMS, counts, load, spelled
 
@@ -27,6 +29,10 @@ def mined(path, content=None, algorithm="apriori", **source):
         "Sales report,\n\norder,item\n1,a\n1,b\n2,a\n",
         "sep=;\norder;item\n1;a\n1;b\n2;a\n",
         "order,item,,\n1,a,,\n1,b,,\n2,a,,\n,,,\n",
+        "order,item\r\n1,a\n  \n1,b\r\n2,a\n",
+        "ORDER_,Item\n1,a\n1,b\n2,a\n",
+        "order\titem\r\n1\ta\r\n1\tb\r\n2\ta\r\n".encode("utf-16"),
+        gzip.compress(b"order,item\n1,a\n1,b\n2,a\n", mtime=0),
         "order,item\n#1,a\n#1,b\n#2,a\n",
         'order,item,note\n1,a,"x\ny"\n1,b,5" nail\n2,a,\n',
     ],
@@ -61,8 +67,11 @@ def test_where_compares_numbers_in_a_text_file(tmp_path, where):
         ("", "is empty"),
         ("order,item\n1,a\n2,b,c\n", "Line: 3"),
         ("order,item\n1,café\n".encode("cp1252"), "UTF-8"),
-        ("order,item\n1,a\n".encode("utf-16"), "UTF-8"),
-        (("order,item\n" + "1,a\n" * 9000 + "1,café\n").encode("cp1252"), "(?i)utf-8"),
+        ("order,item\n1,a\n".encode("utf-16-le"), "--encoding"),
+        (
+            ("order,item\n" + "1,a\n" * 9000 + "1,café\n").encode("cp1252"),
+            "Line 9,002 of lines.csv is not UTF-8",
+        ),
         ("order,item,item\n1,a,b\n", "several columns named 'item'"),
         ("order,items\n1,a\n", "Did you mean 'items'"),
     ],
@@ -83,3 +92,8 @@ def test_parquet(tmp_path):
 def test_a_broken_parquet_file(tmp_path):
     with pytest.raises(InputError, match="cannot be read"):
         mined(tmp_path / "lines.parquet", "order,item\n1,a\n")
+
+
+def test_where_tells_long_ids_apart(tmp_path):
+    content = "order,item,id\n1,a,9007199254740993\n2,b,9007199254740992\n"
+    assert mined(tmp_path / "ids.csv", content, where="id = (9007199254740993)") == {("a",): 1}

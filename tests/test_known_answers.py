@@ -1,11 +1,10 @@
 """Published results on public data. FPM_SQL_LONG=1 adds the long ones."""
 
 import csv
-import gzip
 import os
 
 import pytest
-from ways import ALGORITHMS, COLUMNS, load
+from ways import ALGORITHMS
 
 import fpm_sql
 
@@ -14,8 +13,7 @@ FIMI = ("chess", "mushroom", "retail", "T10I4D100K", "connect")
 
 
 def fimi(folder, name):
-    with gzip.open(folder / f"fimi/{name}.dat.gz", "rt") as file:
-        return fpm_sql.Baskets(load([list(map(int, line.split())) for line in file]), **COLUMNS)
+    return fpm_sql.Baskets(folder / f"fimi/{name}.dat.gz")
 
 
 @pytest.mark.parametrize("name", FIMI)
@@ -44,8 +42,7 @@ def test_click_streams(public_data, algorithm):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_groceries(public_data, algorithm):
-    with (public_data / "shops/groceries.csv").open() as file:
-        baskets = fpm_sql.Baskets(load(list(csv.reader(file))), **COLUMNS)
+    baskets = fpm_sql.Baskets(public_data / "shops/groceries.csv")
     assert len(baskets.itemsets(min_support=10 / 9835, algorithm=algorithm)) == 13_492
     assert len(baskets.itemsets(min_support=0.006, algorithm=algorithm)) == 747
     assert len(baskets.rules(min_support=0.006, min_confidence=0.25, algorithm=algorithm)) == 467
@@ -65,10 +62,24 @@ def test_bakery(public_data, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_online_retail(public_data, tmp_path, algorithm):
-    path = tmp_path / "online_retail.csv"
-    path.write_bytes(gzip.decompress((public_data / "shops/online_retail.csv.gz").read_bytes()))
-    baskets = fpm_sql.Baskets(path, basket="InvoiceNo", item="StockCode")
+def test_online_retail(public_data, algorithm):
+    baskets = fpm_sql.Baskets(public_data / "shops/online_retail.csv.gz")
     for min_count, expected in ((259, 1087), (130, 7538), (80, 49_301)):
         if algorithm == "fp-growth" or expected <= MOST_ITEMSETS:
             assert len(baskets.itemsets(min_count=min_count, algorithm=algorithm)) == expected
+
+
+def test_the_two_groceries_files_agree(public_data):
+    padded = {"layout": "lines", "exclude_column": "Item(s)"}
+    one, other = (
+        fpm_sql.Baskets(public_data / f"shops/{name}.csv", **options).itemsets(
+            min_count=10, sort="count"
+        )
+        for name, options in (("groceries", {}), ("groceries_padded", padded))
+    )
+    assert one.to_arrow() == other.to_arrow()
+
+
+def test_the_grocery_hierarchy_as_records(public_data):
+    found = fpm_sql.Baskets(public_data / "shops/groceries_hierarchy.csv", layout="wide").profile()
+    assert found.basket_sizes == {3: 169}

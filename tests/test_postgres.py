@@ -201,3 +201,16 @@ def test_ctrl_c_cancels_the_work_on_the_server(postgres, cluster):
         assert run.wait(30) == 130
     assert postgres.sql("SELECT FROM pg_stat_activity WHERE wait_event = 'PgSleep'") == []
     assert postgres.objects() == []
+
+
+def test_only_the_named_table_is_replaced_and_never_a_partition_of_the_source(postgres):
+    postgres.sql(
+        "CREATE TABLE lines (basket int, item int) PARTITION BY RANGE (basket); "
+        "CREATE TABLE part PARTITION OF lines DEFAULT; INSERT INTO lines VALUES (1, 1); "
+        'CREATE TABLE "Found" AS SELECT 42 AS kept'
+    )
+    found = Baskets(postgres.source, **COLUMNS).itemsets(min_count=1, memory_limit="1GB")
+    found.to_table("found", replace=True)
+    with pytest.raises(InputError, match="never replaced"):
+        found.to_table("part", replace=True)
+    assert postgres.sql('TABLE "Found"') == [{"kept": 42}]

@@ -184,3 +184,48 @@ def test_replacing_works_when_the_table_was_not_named(shop):
         found.to_table(name, replace=True)
     with duckdb.connect(shop) as database:
         assert len(database.table("second").fetchall()) == 3
+
+
+def test_a_lent_connections_table_is_not_replaced_by_way_of_its_file(tmp_path):
+    connection = load(spelled("ab"), duckdb.connect(tmp_path / "lent.duckdb"))
+    found = Baskets(connection, **COLUMNS).itemsets(min_count=1)
+    with pytest.raises(InputError, match="never replaced"):
+        found.to_file(tmp_path / "lent.duckdb", into="lines", replace=True)
+
+
+def test_a_table_that_hides_another_of_its_name_is_still_the_source():
+    connection = load(spelled("ab"))
+    connection.execute("CREATE SCHEMA s; CREATE TABLE s.lines AS FROM lines; USE s")
+    found = Baskets(connection, query="FROM lines").itemsets(min_count=1)
+    with pytest.raises(InputError, match="never replaced"):
+        found.to_table("lines", replace=True)
+
+
+def test_a_source_that_is_gone_protects_nothing():
+    connection = load(spelled("ab"))
+    found = Baskets(connection, **COLUMNS).itemsets(min_count=1)
+    connection.execute("ALTER TABLE lines RENAME TO other")
+    found.to_table("other", replace=True)
+    assert len(connection.table("other").fetchall()) == 3
+
+
+@pytest.mark.parametrize("source", [{"query": "FROM 'lines.csv'"}, {"table": "outer_view"}])
+def test_a_file_behind_the_source_is_never_replaced(connection, tmp_path, source):
+    (tmp_path / "lines.csv").write_text("basket,item\n1,a\n")
+    (tmp_path / "found.csv").write_text("old")
+    connection.execute(
+        "CREATE VIEW v AS FROM read_csv('lin*.csv'); CREATE VIEW outer_view AS FROM v"
+    )
+    connection.execute("CREATE VIEW report AS FROM 'found.csv'")
+    found = Baskets(connection, **source).itemsets(min_count=1)
+    found.to_file("found.csv", replace=True)
+    with pytest.raises(InputError, match="never replaced"):
+        found.to_file("lines.csv", replace=True)
+
+
+def test_writing_to_a_read_only_connection(shop):
+    with (
+        duckdb.connect(shop, read_only=True) as connection,
+        pytest.raises(InputError, match="read-only"),
+    ):
+        Baskets(connection).itemsets(min_count=1000).to_table("found")

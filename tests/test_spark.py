@@ -33,7 +33,7 @@ def test_a_data_frame(spark):
     expected = oracle.itemsets([[i for i in basket if i > 3] for basket in SHOP], min_count=3)
     assert counts(found.to_spark().toArrow()) == expected
     assert spark.objects() == ["lines"]
-    with pytest.raises(InputError, match="Make the data a view"):
+    with pytest.raises(InputError, match="Make the data a"):
         Baskets(frame, basket="basket", item="item").sql(min_count=3)
 
 

@@ -3,7 +3,6 @@
 import os
 import shlex
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -13,6 +12,7 @@ from fpm_sql.cli.declaring import Command, keywords_of, taking
 from fpm_sql.errors import InputError
 from fpm_sql.options import (
     DEMO_FILE,
+    BasketOptions,
     CompareOptions,
     ItemsetOptions,
     Options,
@@ -23,7 +23,7 @@ from fpm_sql.options import (
     ScriptOptions,
     SourceOptions,
 )
-from fpm_sql.text import printable
+from fpm_sql.text import printable, user_path
 
 _COLUMNS = "--basket order_id --item product"
 _SHOP = f"{DEMO_FILE} --table order_lines {_COLUMNS}"
@@ -39,7 +39,11 @@ def _example(*commands: str) -> str:
 )
 @click.version_option(package_name="fpm-sql", message="%(prog)s %(version)s")
 def commands() -> None:
-    """Find frequent itemsets and association rules in a DuckDB, CSV or Parquet file."""
+    """Find frequent itemsets and association rules where the data is.
+
+    SOURCE is a DuckDB, SQLite, CSV, Parquet, JSON or Excel file, a web log, a glob, - for standard
+    input, or an address: postgresql://, spark://, sc:// or local[n].
+    """
 
 
 commands.command_class = Command
@@ -75,6 +79,14 @@ def profile(source: str, **given: Any) -> None:
 def compare(source: str, **given: Any) -> None:
     """Measure the three algorithms on your data."""
     _call("compare", CompareOptions, source, given)
+
+
+@taking(SourceOptions, BasketOptions, OutputOptions)
+@commands.command(epilog=_example(f"baskets {_SHOP} --min-basket-size 2 --output lines.parquet"))
+@click.argument("source")
+def baskets(source: str, **given: Any) -> None:
+    """Show the cleaned rows that would be mined, or load them."""
+    _call("baskets", BasketOptions, source, given)
 
 
 @taking(SourceOptions, ScriptOptions)
@@ -139,8 +151,8 @@ def _call(method: str, declared: type[Options], source: str, given: dict[str, An
     if output.output is not None or output.into is not None:
         if output.format is not None:
             raise InputError("--format is for what is printed. A file's ending gives its format.")
-        path = None if output.output is None else Path(output.output).expanduser()
-        target = Target(baskets.source, path, output.into, output.replace, RunOptions())
+        path = None if output.output is None else user_path(output.output)
+        target = Target(baskets.source, path, output.into, output.replace, RunOptions(quiet=True))
         target.check()
 
     result = getattr(baskets, method)(**keywords)

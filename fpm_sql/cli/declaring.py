@@ -8,7 +8,7 @@ import click
 
 from fpm_sql.options import Options, Spec, flag
 
-GROUPS = ("Source", "Mining", "Rules", "Script", "Output", "Running")
+GROUPS = ("Source", "Files", "Mining", "Rules", "Script", "Output", "Running")
 _METAVARS = {int: "N", float: "NUMBER"}
 
 

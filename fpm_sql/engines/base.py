@@ -30,6 +30,8 @@ class Engine(ABC):
     is_lent = False
     # Whether two statements of a run see the same rows of a table.
     has_snapshot = False
+    # Whether even the smallest statement takes a noticeable time.
+    has_slow_jobs = False
     # Why there can be no scratch tables, if there cannot.
     why_no_scratch: str | None = None
 
@@ -78,6 +80,10 @@ class Engine(ABC):
 
     def plan(self, select: str) -> str:
         return "\n".join(row[-1] for row in self.rows(f"EXPLAIN {select}"))
+
+    def try_plan(self, select: str) -> str:
+        """A plan, in such a way that a transaction is still open if there is none."""
+        return self.plan(select)
 
     def tables(self, qualifiers: tuple[str, ...]) -> list[tuple[Any, ...]]:
         """The tables in sight, which include those that have these qualifiers."""

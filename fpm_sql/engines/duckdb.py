@@ -24,6 +24,10 @@ _BATCH_ROWS = 1 << 19
 _OUTAGES = (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.FatalException)
 
 
+class NotADatabase(InputError):
+    pass
+
+
 class DuckDB(Engine):
     # An error that strikes while batches are read comes through Arrow, as an OSError.
     errors = (duckdb.Error, OSError)
@@ -53,6 +57,13 @@ class DuckDB(Engine):
 
     def drop(self, name: str) -> None:
         self.rows(f"DROP TABLE temp.main.{name}")
+
+    def try_plan(self, select: str) -> str:
+        try:
+            return self.plan(select)
+        except duckdb.Error:
+            self.rows("ROLLBACK; BEGIN")
+            raise
 
     def register(self, name: str, table: Any) -> None:
         self._registered.append(name)
@@ -88,10 +99,16 @@ class DuckDB(Engine):
 
     def reason(self, error: Exception) -> str:
         is_memory = isinstance(error, duckdb.OutOfMemoryException)
-        return _reason(error) + " Raise --memory-limit, or lower --threads." * is_memory
+        return (
+            _reason(error)
+            + " Raise the threshold or --memory-limit, or lower --threads." * is_memory
+        )
 
     def is_outage(self, error: Exception) -> bool:
         return isinstance(error, _OUTAGES)
+
+    def is_denial(self, error: Exception) -> bool:
+        return "attached in read-only mode" in str(error)
 
     def one_expression(self, sql: str, option: str) -> Verbatim:
         try:
@@ -174,7 +191,9 @@ def lent(connection: Connection) -> DuckDB:
 
 def _reason(error: Exception) -> str:
     """DuckDB's message, without its excerpt of our SQL and its advice on options of its own."""
-    return re.split(r"\n+(?:LINE \d+:|Possible (?:fix|[Ss]olution))", str(error))[0].strip()
+    message = re.split(r"\n+(?:LINE \d+:|Possible (?:fix|[Ss]olution))", str(error))[0].strip()
+    file = re.search(r"^ +file = (.*)", str(error), re.MULTILINE)
+    return f"{message}\nThe file is {file[1]}." if file else message
 
 
 def _attach(engine: DuckDB, path: Path, *, write: bool) -> None:
@@ -199,10 +218,7 @@ def _not_opened(path: Path, error: Exception) -> InputError:
             "Close it there, or work on a copy."
         )
     if "not a valid DuckDB database" in message:
-        return InputError(
-            f"{path} is not a DuckDB database. Other files are known by their ending: "
-            ".csv, .tsv, .txt or .parquet."
-        )
+        return NotADatabase(f"{path} is not a DuckDB database.")
     return InputError(f"{path} cannot be opened. {message}")
 
 

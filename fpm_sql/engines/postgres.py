@@ -52,6 +52,7 @@ _SETTINGS = {
     "jit": "off",
 }
 _LEAST_WORK_MEMORY = "64MB"
+_MEMORY_SHARES = 8
 
 
 class Postgres(Engine):
@@ -97,6 +98,13 @@ class Postgres(Engine):
     def drop(self, name: str) -> None:
         self.rows(f"DROP TABLE pg_temp.{name}")
 
+    def plan(self, select: str) -> str:
+        return "\n".join(line for (line,) in self.rows(f"EXPLAIN VERBOSE {select}"))
+
+    def try_plan(self, select: str) -> str:
+        with self.connection.transaction():
+            return self.plan(select)
+
     def load(self, table: str, csv_file: Path) -> None:
         with (
             self._cursor() as cursor,
@@ -120,7 +128,7 @@ class Postgres(Engine):
             )
             ((self.has_snapshot, self.why_no_scratch, own_memory, enough_memory),) = facts
             try:
-                self._set(_SETTINGS | {"work_mem": self._memory_limit or enough_memory})
+                self._set(_SETTINGS | {"work_mem": self._share_of_limit() or enough_memory})
             except psycopg.DataError:
                 message = f"--memory-limit takes a size such as 2GB, not {self._memory_limit!r}."
                 raise InputError(message) from None
@@ -148,6 +156,15 @@ class Postgres(Engine):
 
     def _cursor(self) -> psycopg.Cursor[Any]:
         return psycopg.Cursor(self.connection, row_factory=tuple_row)
+
+    def _share_of_limit(self) -> str | None:
+        """work_mem applies to each sort and hash, in each worker, so they share the limit."""
+        if self._memory_limit is None:
+            return None
+        ((size,),) = self.rows(
+            POSTGRES.statement("SELECT pg_size_bytes({s})", s=self._memory_limit)
+        )
+        return f"{max(size // _MEMORY_SHARES // 1024, 64)}kB"
 
     def _set(self, settings: dict[str, str]) -> None:
         """For this transaction only."""

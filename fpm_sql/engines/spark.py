@@ -28,11 +28,13 @@ _KINDS = {
     "binary": "blob",
     "array": "list",
 }
+_ASSUMED_CORES = 8
 _SUBSTITUTION = "spark.sql.variable.substitute"
 
 
 class Spark(Engine):
     errors = (PySparkException, Py4JError, ConnectionError)
+    has_slow_jobs = True
 
     def __init__(self, session: SparkSession, *, is_lent: bool) -> None:
         self.session = session
@@ -47,8 +49,8 @@ class Spark(Engine):
     def cores(self) -> int:
         try:
             return self.session.sparkContext.defaultParallelism
-        except PySparkException:  # Spark Connect has no SparkContext
-            return int(self.session.conf.get("spark.sql.shuffle.partitions") or 1)
+        except PySparkException:  # Spark Connect does not tell
+            return _ASSUMED_CORES
 
     def frame(self, sql: str) -> DataFrame:
         self.session.addTag(self._tag)
@@ -61,6 +63,11 @@ class Spark(Engine):
             return self.session.sql(sql)
         finally:
             self.session.conf.set(_SUBSTITUTION, str(before))
+
+    def lasting(self, select: str) -> DataFrame:
+        """A frame that outlives the run's views. Spark Connect would look them up only later."""
+        frame = self.frame(select)
+        return frame if "_jdf" in vars(frame) else frame.localCheckpoint()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return [tuple(row) for row in self.frame(sql).collect()]
@@ -99,13 +106,13 @@ class Spark(Engine):
         return f"CACHE TABLE {name} AS\n{select}"
 
     def store(self, name: str, select: str) -> int:
-        return self.store_frame(name, self.frame(select))
+        return self.checkpoint(name, self.frame(select)).count()
 
-    def store_frame(self, name: str, frame: DataFrame) -> int:
-        """A checkpoint, unlike a cache, also ends the plan, which would grow with each level."""
+    def checkpoint(self, name: str, frame: DataFrame) -> DataFrame:
+        """Filled by its first use. Unlike a cache, it also ends the plan, which would grow."""
         self._checkpoints[name] = checkpoint = frame.localCheckpoint(eager=False)
         self.register(name, checkpoint)
-        return checkpoint.count()
+        return checkpoint
 
     def keep(self, name: str) -> DataFrame:
         """Take a scratch table's rows, which then outlive the run until they are freed."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from fpm_sql.coding import FOUND_SCHEMA, Coding, Search
+from fpm_sql.coding import FOUND_SCHEMA, Coding, Limits, Search
 from fpm_sql.executor import Executor
 from fpm_sql.miners import apriori, fpma_ss, levelwise
 from fpm_sql.miners.fp_growth import cache, parallel
@@ -40,7 +40,7 @@ class _TooSlow(Exception):
 class Mined:
     """The frequent itemsets as (codes, count), still in the engine or already in Arrow."""
 
-    found: Step | pa.Table
+    found: Step | pa.Table | parallel.PackedItemsets
     algorithm: str
     coding: Coding
     totals: dict[str, Any]
@@ -55,7 +55,7 @@ def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
     algorithm, dialect = options.algorithm, executor.engine.renderer.dialect
     if algorithm == "auto" and dialect == "spark":
         algorithm = "fp-growth"
-    if algorithm == "fp-growth" and dialect != "spark":
+    if algorithm == "fp-growth":
         fp_growth.start_loading()
     sql_plan = plan(algorithm, lines.step, Search.of(options))
     coding = sql_plan.coding
@@ -63,16 +63,18 @@ def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
     if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget(executor):
         algorithm = "fp-growth"
         fp_growth.start_loading()
-    items = executor.fetch(coding.dictionary)
+    items = coding.fetch_dictionary(executor)
 
-    found: Step | pa.Table | None = None
+    found: Step | pa.Table | parallel.PackedItemsets | None = None
     if algorithm == "auto":
         found = _apriori_while_cheaper(executor, sql_plan)
         algorithm = "fp-growth" if found is None else "apriori"
     elif algorithm != "fp-growth":
         found = _levelwise(executor, sql_plan, lambda outlook, seconds_each: None)
     if found is None:
-        limits = (totals["threshold"], options.max_length or LARGEST_COUNT, options.max_results)
+        limits = Limits(
+            totals["threshold"], options.max_length or LARGEST_COUNT, options.max_results
+        )
         given = (coding, items, totals["baskets"], limits)
         if not len(items):
             found = pa.Table.from_batches([], FOUND_SCHEMA)
@@ -118,7 +120,9 @@ def _levelwise(
     check(step("levelwise/pair_outlook", basket_sizes=coding.basket_sizes), _SECONDS_PER_PAIR)
     frequent = [sql_plan.singles, level.frequent]
     longer_levels = sql_plan.longer_levels()
-    while executor.store(level.frequent) > len(frequent) != coding.search.max_length:
+    while executor.store(level.frequent) > len(frequent):
+        if len(frequent) == coding.search.max_length:
+            break
         outlook = step("levelwise/outlook", previous=level.frequent, totals=coding.totals)
         check(outlook, _SECONDS_PER_WORD)
         spent, level = level, next(longer_levels)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fpm_sql.coding import Coding
-from fpm_sql.options import LARGEST_COUNT, RuleFilters
+from fpm_sql.options import DEFAULT_MAX_RESULTS, LARGEST_COUNT, RuleFilters
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
 _REFUSAL = (
-    "concat('Too many results: more than ', $max_results, ' rules. ', "
+    "concat('Too many results: more than ', $max_results, ' rules, or steps towards them. ', "
     "'Raise --min-confidence, --min-support or --min-count, ', "
     "'set --max-length or --max-consequent, or raise --max-results.')"
 )
@@ -37,10 +37,12 @@ def in_sql(found: Step, coding: Coding, search: RuleSearch) -> Step:
     values: dict[str, Value] = {
         **vars(coding.search),
         **vars(search),
+        "most_links": DEFAULT_MAX_RESULTS,
         "measures": tuple(Name(measure) for measure in search.measures),
         "refusal": Snippet(_REFUSAL, max_results=coding.search.max_results),
     }
-    numbered = step("patterns/numbered", values, found=found, items=coding.items).stored()
+    proven = step("patterns/proven", values, found=found, items=coding.items).stored()
+    numbered = step("patterns/numbered", values, found=found, proven=proven).stored()
     links = step("patterns/links", numbered=numbered).stored()
     splits = step("patterns/splits", values, numbered=numbered, links=links).stored()
     reads = {"splits": splits, "numbered": numbered, "totals": coding.totals}

@@ -1,7 +1,7 @@
 """Turn steps into SQL text for an engine. This is the one package that imports sqlglot."""
 
 from fpm_sql.rendering.binding import SCRATCH_PREFIX, Renderer
-from fpm_sql.rendering.users_sql import enclosed, with_numeric_comparisons
+from fpm_sql.rendering.users_sql import enclosed, quoted_texts, with_numeric_comparisons
 
 DUCKDB, POSTGRES, SPARK = Renderer("duckdb"), Renderer("postgres"), Renderer("spark")
 RENDERERS = {renderer.dialect: renderer for renderer in (DUCKDB, POSTGRES, SPARK)}
@@ -14,5 +14,6 @@ __all__ = [
     "SPARK",
     "Renderer",
     "enclosed",
+    "quoted_texts",
     "with_numeric_comparisons",
 ]

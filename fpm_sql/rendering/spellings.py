@@ -23,7 +23,6 @@ _SPELLINGS = {
         "bit_count": "bit_count(CAST(_1 AS BIT(64)))",
         "list_sort": "ARRAY(SELECT member FROM unnest(_1) AS member ORDER BY 1)",
         "list_select": "ARRAY(SELECT _1[place] FROM unnest(_2) AS place)",
-        "arraymin": "(SELECT min(member) FROM unnest(_1) AS member)",
         "series": "generate_series(_1, _2)",
         "series_sum": "(SELECT sum(_3) FROM generate_series(_1, _2) AS i)",
         # Each call is cast to a type that the message is not, and the failure shows the message.
@@ -31,6 +30,8 @@ _SPELLINGS = {
         "collate": 'CAST(_1 AS TEXT) COLLATE "C"',
         # A row of no declared type cannot be stored, and its text is as distinct as it is.
         "struct": 'CAST(ROW(_all) AS TEXT) COLLATE "C"',
+        "epoch_us": "CAST(extract(EPOCH FROM _1) * 1000000 AS BIGINT)",
+        "split": "string_to_array(_1, _2)",
         "lgamma": _LGAMMA,
         "exp": "exp(greatest(_1, -745))",
     },
@@ -46,6 +47,7 @@ _SPELLINGS = {
         "error": "raise_error(_1)",
         "collate": "CAST(_1 AS STRING) COLLATE UTF8_BINARY",
         "any_order": "row_number() OVER (ORDER BY 1)",
+        "epoch_us": "unix_micros(CAST(_1 AS TIMESTAMP))",
         "row_id": "monotonically_increasing_id()",
         "lgamma": _LGAMMA,
     },

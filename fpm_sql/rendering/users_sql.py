@@ -7,6 +7,7 @@ from sqlglot.tokenizer_core import TokenType
 from fpm_sql.errors import InputError
 from fpm_sql.steps import Verbatim
 
+_DOUBLE_DIGITS = 15
 _DEPTH = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 
 
@@ -29,6 +30,14 @@ def enclosed(sql: str, dialect: str, complaint: str) -> Verbatim:
     return Verbatim(sql.strip() + ("\n" if "--" in sql else ""))
 
 
+def quoted_texts(sql: str) -> list[str]:
+    """The strings and quoted names, either of which DuckDB may take for a path."""
+    quoted = (TokenType.STRING, TokenType.IDENTIFIER)
+    return [
+        token.text for token in sqlglot.tokenize(sql, read="duckdb") if token.token_type in quoted
+    ]
+
+
 def with_numeric_comparisons(condition: str) -> str:
     """Cast each column that a condition sets against a number, for tables that are all text."""
     try:
@@ -42,9 +51,11 @@ def with_numeric_comparisons(condition: str) -> str:
         if isinstance(column.parent, arithmetic)
         or (
             isinstance(column.parent, exp.Predicate)
-            and any(operand.is_number for operand in column.parent.iter_expressions())
+            and any(operand.unnest().is_number for operand in column.parent.iter_expressions())
         )
     ]
+    # A DOUBLE cannot tell long ids apart.
+    is_long = any(n.is_int and len(n.name) > _DOUBLE_DIGITS for n in tree.find_all(exp.Literal))
     for column in numeric:
-        column.replace(exp.cast(column.copy(), "DOUBLE"))
+        column.replace(exp.cast(column.copy(), "DECIMAL(38, 9)" if is_long else "DOUBLE"))
     return tree.sql("duckdb") if numeric else condition

@@ -45,10 +45,13 @@ def write(executor: Executor, contents: Contents, file_format: str, path: Path) 
 
 def has_formula_cells(contents: Contents) -> bool:
     """Whether a spreadsheet would run one of the CSV's cells, but for its leading apostrophe."""
-    if not _has_text_cells(contents):
-        return False
-    texts = contents.dictionary.table["text"]
-    return bool(pc.any(pc.match_substring_regex(texts, _FORMULA)).as_py())
+    columns = [column for column in contents.rows.columns if _is_text(column)]
+    columns += [contents.dictionary.table["text"]] if _has_text_cells(contents) else []
+    return any(pc.any(pc.match_substring_regex(texts, _FORMULA)).as_py() for texts in columns)
+
+
+def _is_text(column: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
 
 
 def _has_text_cells(contents: Contents) -> bool:
@@ -76,12 +79,11 @@ def _json_cell(contents: Contents, name: str, value: Value) -> Value:
 
 
 def _csv_cell(contents: Contents, name: str, value: Value) -> Value:
-    if pa.types.is_list(contents.rows[name].type):
+    if pa.types.is_nested(contents.rows[name].type):
         return Snippet("to_json($list)", list=value)
-    if name not in contents.shape.single_items:
-        return value
-    text = Snippet("json_extract_string($item, '$')", item=value)
-    if not _has_text_cells(contents):
+    is_item = name in contents.shape.single_items
+    text = Snippet("json_extract_string($item, '$')", item=value) if is_item else value
+    if not (_has_text_cells(contents) if is_item else _is_text(contents.rows[name])):
         return text
     guard = "if(regexp_matches($text, $formula), '''' || ($text), $text)"
     return Snippet(guard, text=text, formula=_FORMULA)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
@@ -15,8 +15,8 @@ import pyarrow as pa
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
-from fpm_sql.executor import Executor
-from fpm_sql.options import RunOptions, ViewOptions
+from fpm_sql.executor import Executor, run_on
+from fpm_sql.options import OrderOptions, RunOptions, ViewOptions
 from fpm_sql.results import arranging, formats, labels, screen
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.distributed import Distributed
@@ -26,7 +26,7 @@ from fpm_sql.results.shape import Shape
 from fpm_sql.results.storing import Target
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import Step
-from fpm_sql.text import counted
+from fpm_sql.text import counted, user_path
 from fpm_sql.trace import Statement
 
 if TYPE_CHECKING:
@@ -43,9 +43,7 @@ class Result:
         self.run: Run = contents.run
         self._held: Contents | None = contents
         self._source = source
-        self._options = RunOptions(
-            threads=options.threads, memory_limit=options.memory_limit, quiet=options.quiet
-        )
+        self._options = RunOptions(**{f.name: getattr(options, f.name) for f in fields(RunOptions)})
         self._found = len(contents.held)
         self._cut = ""
 
@@ -75,16 +73,16 @@ class Result:
         return frame
 
     def to_spark(self) -> Any:
-        """A DataFrame in the source's session. A large result has never left the executors."""
+        """A DataFrame in the source's session, for use until the result is closed."""
         if self._source.dialect != "spark":
             raise InputError("to_spark() is for a Spark source. Use createDataFrame(to_arrow()).")
 
         def labelled(executor: Executor) -> Any:
             rows = self._contents.labelled(*self._contents.register(executor))
             spark: Any = executor.engine
-            return spark.frame(executor.reading(rows)).localCheckpoint()
+            return spark.lasting(executor.reading(rows))
 
-        return self._on(self._source.connect(self._options), labelled)
+        return run_on(self._source.connect(self._options), self._options, labelled)
 
     def to_table(self, name: str, *, replace: bool = False) -> None:
         """Write a table in the source's database."""
@@ -94,7 +92,7 @@ class Result:
         self, path: str | os.PathLike[str], *, into: str | None = None, replace: bool = False
     ) -> None:
         """Write a .csv, .json or .parquet file, or the table `into` in a .duckdb file."""
-        target = Target(self._source, Path(path).expanduser(), into, replace, self._options)
+        target = Target(self._source, user_path(path), into, replace, self._options)
         target.write(self._contents)
 
     def to_stream(self, stream: BinaryIO, format: str) -> None:
@@ -141,8 +139,8 @@ class Result:
             raise InputError("The result is closed.")
         return self._held
 
-    def _arrange(self, view: ViewOptions) -> None:
-        if view.varied is not None:
+    def _arrange(self, view: OrderOptions) -> None:
+        if isinstance(view, ViewOptions) and view.varied is not None:
             rows, self._cut = self._varied(view.varied), "varied"
         elif view.limit is not None or view.sort is not None:
             rows, self._cut = self._first(view.limit), "" if view.limit is None else "first"
@@ -178,6 +176,10 @@ class Result:
         contents = self._contents
         if column in contents.shape.item_lists:
             return ", ".join(contents.dictionary.text(code) for code in value)
+        if column in contents.shape.single_items:
+            return value and contents.dictionary.text(value)
+        if column == "basket":
+            return ", ".join(map(str, value.values())) if isinstance(value, dict) else str(value)
         return value
 
     def _first(self, limit: int | None) -> pa.Table:
@@ -193,15 +195,12 @@ class Result:
             engine = self._source.connect(options)
         else:
             engine = duckdb.in_memory(options.threads, options.memory_limit)
-        return self._on(engine, lambda on: job(on, contents.register_rows(on), contents.shape))
-
-    def _on(self, connecting: AbstractContextManager[Engine], job: Callable[[Executor], T]) -> T:
-        with connecting as engine:
-            executor = Executor(engine, self._options)
-            return executor.run(lambda: job(executor))
+        return run_on(
+            engine, options, lambda on: job(on, contents.register_rows(on), contents.shape)
+        )
 
 
-def arranged(contents: Contents, source: Source, options: RunOptions, view: ViewOptions) -> Result:
+def arranged(contents: Contents, source: Source, options: RunOptions, view: OrderOptions) -> Result:
     result = Result(contents, source, options)
     result._arrange(view)
     return result

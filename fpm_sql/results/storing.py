@@ -1,21 +1,29 @@
 """Write a result to a file or a table: all or nothing, and never over the source."""
 
+import glob
+import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import EngineError, InputError
-from fpm_sql.executor import Executor
+from fpm_sql.executor import Executor, run_on
 from fpm_sql.options import RunOptions
+from fpm_sql.rendering import DUCKDB, quoted_texts
 from fpm_sql.results import formats
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.table_writing import Table, table_to_write
+from fpm_sql.sources.lines import find_lines
 from fpm_sql.sources.opening import Source
+from fpm_sql.steps import step
+from fpm_sql.text import user_path
 
 _DATABASE_ENDINGS = (".duckdb", ".ddb", ".db")
 
@@ -38,9 +46,7 @@ class Target:
         """Raise now what would stop the write, so that no one waits for a result in vain."""
         self._check_path()
         if self.table is not None and not self._is_new_file:
-            with self._database(write=False) as engine:
-                executor = Executor(engine, self.options)
-                executor.run(lambda: self._table(executor))
+            run_on(self._database(write=False), self.options, self._table)
 
     def write(self, contents: Contents) -> None:
         self._check_path()
@@ -48,8 +54,7 @@ class Target:
             with all_or_nothing(self.path) as draft:
                 self._write_new_file(contents, draft)
         else:
-            with self._database(write=True) as engine:
-                self._write_table(engine, contents)
+            self._write_table(self._database(write=True), contents)
 
     @property
     def _is_new_file(self) -> bool:
@@ -57,10 +62,9 @@ class Target:
 
     @property
     def _is_the_sources_file(self) -> bool:
-        place = self.source.place
         if self.path is None or self._is_new_file:
             return self.path is None
-        return isinstance(place, Path) and place.exists() and self.path.samefile(place)
+        return any(path.exists() and self.path.samefile(path) for path in self.source.paths)
 
     def _check_path(self) -> None:
         path = self.path
@@ -82,7 +86,7 @@ class Target:
         if path.is_dir():
             raise InputError(f"{path} is a folder.")
         if not is_database and path.exists():
-            if self._is_the_sources_file:
+            if self._is_the_sources_file or (self.replace and self._is_behind_the_source(path)):
                 raise InputError(f"{path} is the source, which is never replaced.")
             if not self.replace:
                 raise InputError(f"{path} exists. Add --replace to replace it.")
@@ -95,22 +99,48 @@ class Target:
         )
 
     def _write_new_file(self, contents: Contents, draft: Path) -> None:
-        limits = (self.options.threads, self.options.memory_limit)
+        limits, form = (self.options.threads, self.options.memory_limit), draft.suffix.lower()[1:]
         if self.table is not None:
-            with duckdb.opened(draft, *limits, write=True) as engine:
-                self._write_table(engine, contents)
-            return
-        with duckdb.in_memory(*limits) as engine:
-            executor = Executor(engine, self.options)
-            executor.run(lambda: formats.write(executor, contents, draft.suffix.lower()[1:], draft))
+            self._write_table(duckdb.opened(draft, *limits, write=True), contents)
+        else:
+            engine = duckdb.in_memory(*limits)
+            run_on(engine, self.options, lambda on: formats.write(on, contents, form, draft))
 
-    def _write_table(self, engine: Engine, contents: Contents) -> None:
-        executor = Executor(engine, self.options)
-        executor.run(lambda: self._table(executor).write(contents), commit=True)
+    def _write_table(self, connecting: AbstractContextManager[Engine], contents: Contents) -> None:
+        run_on(connecting, self.options, lambda on: self._table(on).write(contents), commit=True)
 
     def _table(self, executor: Executor) -> Table:
-        source = self.source if self.source.is_database and self._is_the_sources_file else None
+        # A lent connection may have any file open, this one included.
+        may_hold_source = self._is_the_sources_file or isinstance(
+            self.source.place, duckdb.Connection
+        )
+        source = self.source if self.source.is_database and may_hold_source else None
         return table_to_write(executor, self.table or "", self.replace, source)
+
+    def _is_behind_the_source(self, path: Path) -> bool:
+        """Whether a query or a view of the source reads this file."""
+        source = self.source
+        if source.dialect != "duckdb" or not source.is_database:
+            return False
+        with suppress(InputError):  # a source that is gone reads nothing
+            quiet = RunOptions(quiet=True)
+            named = run_on(source.connect(quiet), quiet, partial(_paths_named, source=source))
+            return any(os.path.exists(other) and path.samefile(other) for other in named)  # noqa: PTH110
+        return False
+
+
+def _paths_named(executor: Executor, source: Source) -> list[Path]:
+    """Each quoted text in the source's SQL, and in the views that it mentions, taken as a glob."""
+    sql = DUCKDB.select(find_lines(executor, source).reading)
+    views = dict(executor.engine.rows(DUCKDB.select(step("sources/views"))))
+    while mentioned := [name for name in views if _mentions(sql, name)]:
+        sql += "".join(views.pop(name) for name in mentioned)
+    patterns = [user_path(text) for text in quoted_texts(sql)]
+    return [Path(found) for p in patterns for found in [str(p), *glob.glob(str(p), recursive=True)]]  # noqa: PTH207
+
+
+def _mentions(sql: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", sql, re.IGNORECASE) is not None
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from fpm_sql.steps import Name, Snippet, Value, Verbatim
 
 _COMMENT = "COMMENT ON TABLE {name} IS {metadata}"
 _POSTGRES_TYPES: dict[Any, str] = {
+    pa.int16(): "smallint",
     pa.int32(): "integer",
     pa.int64(): "bigint",
     pa.float64(): "double precision",
@@ -68,16 +69,24 @@ class Table:
         """Spark has no transactions, so the table gets its name only once it is whole."""
         if self.exists and self._holds_the_sources_files():
             raise self._source_error()
-        draft = Name(*self.name.parts[:-1], self.executor.engine.renderer.prefix + "draft")
+        *schema, last = self.name.parts
+        prefix = self.executor.engine.renderer.prefix
+        draft, old = Name(*schema, f"{prefix}draft"), Name(*schema, f"{prefix}old")
+        rename = "ALTER TABLE {table} RENAME TO {to}"
         rows = contents.labelled(*contents.register(self.executor))
         try:
             create = "CREATE TABLE {draft} COMMENT {metadata} AS {select}"
             self.executor.write(rows, create, draft=draft, metadata=contents.metadata)
             self.executor.stop_if_cancelled()
-            self._do("DROP TABLE IF EXISTS {name}")
-            self._do(
-                "ALTER TABLE {draft} RENAME TO {last}", draft=draft, last=Name(self.name.parts[-1])
-            )
+            if self.exists:
+                self._do(rename, table=self.name, to=Name(old.parts[-1]))
+            try:
+                self._do(rename, table=draft, to=Name(last))
+            except BaseException:
+                if self.exists:
+                    self._do(rename, table=old, to=Name(last))
+                raise
+            self._do("DROP TABLE IF EXISTS {old}", old=old)
         finally:
             self._do("DROP TABLE IF EXISTS {draft}", draft=draft)
 
@@ -86,19 +95,26 @@ class Table:
         engine.rows(engine.renderer.statement(template, name=self.name, **values))
 
     def _drop_unless_source(self, contents: Contents) -> None:
-        """With the table dropped, the source must still be there, also behind a view or a query."""
+        """If the source reads the table, by whatever way, then dropping it changes the plan."""
         if self.exists:
+            plan = self._plan_of_source(contents)
             self._do("DROP TABLE {name}")
-            try:
-                if self.source is not None:
-                    self.executor.columns(contents.lines)
-            except InputError:
-                raise self._source_error() from None
+            if plan is not None and self._plan_of_source(contents) != plan:
+                raise self._source_error()
+
+    def _plan_of_source(self, contents: Contents) -> str | None:
+        engine = self.executor.engine
+        if self.source is None:
+            return None
+        try:
+            return engine.try_plan(engine.renderer.select(contents.lines))
+        except engine.errors:
+            return None
 
     def _holds_the_sources_files(self) -> bool:
         assert self.source is not None
         engine: Any = self.executor.engine
-        lines = find_lines(self.executor, self.source).step
+        lines = find_lines(self.executor, self.source).reading
         source_sql, own_name = engine.renderer.select(lines), engine.renderer.value(self.name)
         own_files = set(engine.frame(f"TABLE {own_name}").inputFiles())
         is_named = own_name.lower() in source_sql.lower()
@@ -110,9 +126,10 @@ class Table:
 
 def table_to_write(executor: Executor, wanted: str, replace: bool, source: Source | None) -> Table:
     name = tables.new_name(executor.engine, wanted)
-    parts = [part.lower() for part in name.parts]
+    # Only in PostgreSQL can two tables differ in nothing but letter case.
+    fold = str if executor.engine.renderer.dialect == "postgres" else str.lower
     for table in tables.in_sight(executor.engine, name.parts[:-1]):
-        if [part.lower() for part in table.full_name] == parts:
+        if list(map(fold, table.full_name)) == list(map(fold, name.parts)):
             if not table.is_table:
                 raise InputError(f"{wanted} is a view, which is never replaced.")
             if not replace:

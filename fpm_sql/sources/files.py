@@ -1,89 +1,157 @@
-"""CSV and Parquet files of order lines, which DuckDB reads in place."""
+"""Files of any kind, as one relation in a DuckDB of our own."""
 
-import csv
 import glob
-from itertools import islice
+import os
+import shutil
+import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor, in_background
 from fpm_sql.options import SourceOptions
+from fpm_sql.sources import delimited, logs, text_files, workbooks
+from fpm_sql.sources.delimited import TextFile, literal_paths
 from fpm_sql.sources.relation import Relation
-from fpm_sql.steps import Name, Snippet, Value, step
+from fpm_sql.steps import Snippet, Value, step
+from fpm_sql.text import counted, near_matches, user_path
 
-_TEXT_ENDINGS = (".csv", ".tsv", ".txt")
-_DELIMITERS = ",\t;|"
-_BLANKS = " \t\u00a0"
-_MOST_TITLE_ROWS = 20
-
-
-class Header(NamedTuple):
-    names: list[str]
-    delimiter: str
-    rows_above: int
-
-
-def is_data_file(path: Path) -> bool:
-    return path.suffix.lower() in (*_TEXT_ENDINGS, ".parquet")
-
-
-def relation(path: Path, options: SourceOptions) -> Relation:
-    # DuckDB reads every path as a glob, and this one is a file that exists.
-    literal_path = glob.escape(str(path))
-    if path.suffix.lower() == ".parquet":
-        reader = Snippet("read_parquet($path, hive_partitioning = FALSE)", path=literal_path)
-        return Relation(reader, path.name)
-    header = _header(path, [*options.basket, *filter(None, [options.item])])
-    columns = tuple(Snippet("$name := 'TEXT'", name=Name(name)) for name in header.names)
-    values: dict[str, Value] = {
-        "path": literal_path,
-        "columns": Snippet("struct_pack($columns)", columns=columns),
-        "delimiter": header.delimiter,
-        "skip": header.rows_above,
-        "blanks": _BLANKS,
-    }
-    return Relation(step("sources/csv", values), path.name, is_all_text=True)
+_KINDS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ".log"), "text"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "excel"),
+    **dict.fromkeys((".sqlite", ".sqlite3"), "sqlite"),
+    **dict.fromkeys((".duckdb", ".ddb"), "duckdb"),
+    ".parquet": "parquet",
+}
+_SIGNATURES = {
+    b"PAR1": "parquet",
+    b"SQLite format 3": "sqlite",
+    b"PK\x03\x04": "excel",
+    b"{": "json",
+}
 
 
-def _header(path: Path, wanted: list[str]) -> Header:
-    """The first row that names the most of the wanted columns; failing that, the widest."""
-    candidates = [
-        Header([cell.strip(_BLANKS) for cell in row], delimiter, above)
-        for delimiter in _DELIMITERS
-        for above, row in enumerate(_first_rows(path, delimiter))
-        if any(cell.strip() for cell in row)
-    ]
-    if not candidates:
-        raise InputError(f"{path} is empty. It needs a header that names its columns.")
+@dataclass(frozen=True)
+class Files:
+    """One file, the files of a glob, or with no paths standard input."""
 
-    def merit(header: Header) -> tuple[int, int, int]:
-        names = {name.lower() for name in header.names}
-        named = sum(name.lower() in names for name in wanted)
-        return named, 0 if named else min(len(names - {""}), 2), -header.rows_above
-
-    header = max(candidates, key=merit)
-    return header._replace(names=_distinct(header.names, wanted, path))
+    paths: tuple[Path, ...]
+    name: str
 
 
-def _first_rows(path: Path, delimiter: str) -> list[list[str]]:
+def matching(given: str | os.PathLike[str]) -> Files:
+    """A path that exists is never a glob."""
+    path = user_path(given)
+    if given == "-":
+        return Files((), "standard input")
+    if not os.path.lexists(path) and glob.has_magic(str(path)):
+        found = sorted(Path(name).absolute() for name in glob.glob(str(path), recursive=True))  # noqa: PTH207
+        if paths := tuple(match for match in found if match.is_file()):
+            return Files(paths, f"{path.name} ({counted(len(paths), 'file')})")
+        raise InputError(f"No file matches {path}.")
+    require_file(path)
+    return Files((path.absolute(),), path.name)
+
+
+def require_file(path: Path) -> None:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return list(islice(csv.reader(file, delimiter=delimiter), _MOST_TITLE_ROWS))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
-    except csv.Error as error:
-        raise InputError(f"{path} cannot be read as CSV: {error}.") from None
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file, or a glob such as '{path}/*.csv'.")
+        if not path.exists():
+            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+            raise InputError(f"There is no file {path}.{near_matches(path.name, beside)}")
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
 
 
-def _distinct(names: list[str], wanted: list[str], path: Path) -> list[str]:
-    """Give a name of its own to each column that has none, or an earlier column's."""
-    lowered = [name.lower() for name in names]
-    for name in wanted:
-        if lowered.count(name.lower()) > 1:
-            raise InputError(f"{path} has several columns named {name!r}. Rename all but one.")
-    return [
-        name if name and lowered.index(name.lower()) == at else f"{name or 'column'} #{at + 1}"
-        for at, name in enumerate(names)
+def kind_by_ending(path: Path) -> str | None:
+    return _KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+def relation(executor: Executor, files: Files, options: SourceOptions) -> Relation:
+    is_stream = not files.paths or not files.paths[0].is_file()
+    paths = [_spooled(executor, files)] if is_stream else list(files.paths)
+    for path in paths:
+        require_file(path)
+    kinds = {kind_by_ending(path) or _kind_by_content(path) for path in paths}
+    if len(kinds) > 1 or (len(paths) > 1 and not kinds & {"text", "json", "parquet"}):
+        raise InputError(
+            f"{files.name}: a glob takes text, JSON or Parquet files, all of one kind."
+        )
+    (kind,) = kinds
+    if kind == "sqlite":
+        return workbooks.sqlite_table(executor, paths[0], options)
+    if options.query is not None or (options.table is not None and kind != "excel"):
+        raise InputError(f"{files.name} takes no --table or --query. Use --where to choose rows.")
+    if kind == "excel":
+        return workbooks.sheet(executor, paths[0], options)
+    if kind == "text":
+        found = _text(executor, paths, files.name, options)
+    else:
+        reader = step(f"sources/{kind}", {"paths": literal_paths(paths), **_zipping(paths)})
+        found = Relation(reader, files.name, reader)
+    return replace(found, portable_value=None) if is_stream else found
+
+
+def _text(executor: Executor, paths: list[Path], name: str, options: SourceOptions) -> Relation:
+    is_plain = all(text_files.is_plain_utf8(path, options.encoding) for path in paths)
+    is_log = options.layout == "log" or (options.layout is None and logs.is_log(paths[0]))
+    if is_log and is_plain:
+        return logs.requests(paths, name)
+
+    originals = [TextFile(path, path.name if len(paths) > 1 else name) for path in paths]
+    copies = [
+        file._replace(path=executor.folder / f"{at}.txt") for at, file in enumerate(originals)
     ]
+    executor.announce("reading text")
+    for original, copy in zip(originals, copies, strict=True):
+        text_files.copy_as_utf8(*original, copy.path, options.encoding, executor.stop_if_cancelled)
+        executor.call_it(copy.path, original.name)
+    if is_log:
+        return replace(logs.requests([copy.path for copy in copies], name), portable_value=None)
+
+    layout = options.layout
+    if layout is None and not (options.basket or options.item):
+        is_fimi = paths[0].name.lower().removesuffix(".gz").endswith(".dat")
+        layout = "lines" if is_fimi or delimited.is_ragged(copies[0]) else None
+    read = delimited.baskets_by_line if layout == "lines" else delimited.table
+    is_readable_in_place = is_plain and not any(map(text_files.is_zipped, paths))
+    return Relation(
+        read(copies, options),
+        name,
+        read(originals, options) if is_readable_in_place else None,
+        is_all_text=True,
+        layout=layout,
+        is_trimmed=layout == "lines",
+    )
+
+
+def _zipping(paths: list[Path]) -> dict[str, Value]:
+    return {
+        "compression": Snippet("'gzip'" if text_files.is_zipped(paths[0]) else "'uncompressed'")
+    }
+
+
+def _kind_by_content(path: Path) -> str:
+    start = text_files.head(path, 64)
+    for signature, kind in _SIGNATURES.items():
+        if start.startswith(signature):
+            return kind
+    if b"\0" in start and text_files.declared_encoding(start) != "utf-16":
+        raise InputError(f"{path} is not a DuckDB database, nor another kind that fpm-sql reads.")
+    return "text"
+
+
+def _spooled(executor: Executor, files: Files) -> Path:
+    """A pipe can be read only once, and a header has to be found before the rows are read."""
+    copy = executor.folder / "input"
+    executor.announce("reading the input")
+
+    def spool() -> None:
+        stream = files.paths[0].open("rb") if files.paths else sys.stdin.buffer
+        with copy.open("wb") as out:
+            shutil.copyfileobj(stream, out)
+
+    executor.await_(in_background(spool))
+    return copy

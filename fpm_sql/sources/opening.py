@@ -12,10 +12,11 @@ from fpm_sql.engines.base import Engine, require
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.options import RunOptions, SourceOptions
-from fpm_sql.sources import files, tables
+from fpm_sql.sources import files, frames, tables
+from fpm_sql.sources.files import Files
+from fpm_sql.sources.frames import Frame
 from fpm_sql.sources.relation import Relation
 from fpm_sql.steps import Snippet, Verbatim
-from fpm_sql.text import near_matches
 
 _ADDRESSES = {
     "postgres": r"postgres(ql)?://|(.* )?(host|dbname|user|password|service) ?=",
@@ -39,36 +40,42 @@ class Source:
 
     @property
     def is_database(self) -> bool:
-        return not (isinstance(self.place, Path) and files.is_data_file(self.place))
+        """Whether it has an engine of its own, where a table can be written."""
+        return not isinstance(self.place, Files | Frame)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        own = (self.place,) if isinstance(self.place, Path) else ()
+        return self.place.paths if isinstance(self.place, Files) else own
 
     def connect(self, run: RunOptions, *, write: bool = False) -> AbstractContextManager[Engine]:
         if self.dialect == "postgres":
             return self._postgres(run)
         if self.dialect == "spark":
             return nullcontext(self._spark(run))
+        if not self.is_database:
+            return duckdb.in_memory(run.threads, run.memory_limit)
         if not isinstance(self.place, Path):
             return nullcontext(duckdb.lent(self.place))
-        require_file(self.place)
-        if self.is_database:
-            return duckdb.opened(self.place, run.threads, run.memory_limit, write=write)
-        return duckdb.in_memory(run.threads, run.memory_limit)
+        files.require_file(self.place)
+        return duckdb.opened(self.place, run.threads, run.memory_limit, write=write)
 
     def relation(self, executor: Executor) -> Relation:
         options = self.options
-        is_frame = hasattr(self.place, "sparkSession")
-        if (is_frame or not self.is_database) and (options.table or options.query) is not None:
-            raise InputError(
-                "This source is one table, so it takes no --table or --query. "
-                "Use --where to choose rows."
-            )
-        if is_frame:
+        if isinstance(self.place, Files):
+            return files.relation(executor, self.place, options)
+        is_spark_frame = self.dialect == "spark" and hasattr(self.place, "sparkSession")
+        if is_spark_frame or isinstance(self.place, Frame):
+            if (options.table or options.query) is not None:
+                raise InputError("A frame takes no --table or --query. Use --where to choose rows.")
+            if not is_spark_frame:
+                return frames.relation(executor, self.place)
             view = executor.scratch_name(executor.register("source", self.place))
-            return Relation(Verbatim(view), "the data frame", is_nameless=True)
-        if not self.is_database:
-            return files.relation(self.place, options)
+            return Relation(Verbatim(view), "the data frame")
         if options.query is not None:
             query = executor.engine.one_select(options.query, "--query")
-            return Relation(Snippet("($query) AS source", query=query), "the query")
+            value = Snippet("($query) AS source", query=query)
+            return Relation(value, "the query", value)
         return tables.relation(executor, options.table)
 
     def _postgres(self, run: RunOptions) -> AbstractContextManager[Engine]:
@@ -101,25 +108,28 @@ def source(given: Any, options: SourceOptions) -> Source:
                 "It takes postgresql://, spark://, sc:// and local[n]."
             )
     if isinstance(given, str | os.PathLike):
-        path = Path(given).expanduser()
-        require_file(path)
-        return Source(path.absolute(), options)
+        found = files.matching(given)
+        is_duckdb = len(found.paths) == 1 and _is_duckdb(found.paths[0])
+        return Source(found.paths[0] if is_duckdb else found, options)
     # By name, since importing a driver is slow, and it may not be installed.
     for kind in type(given).__mro__:
         if driver := _DRIVERS.get(f"{kind.__module__.partition('.')[0]}.{kind.__name__}"):
             return Source(given, options, driver)
+    if frame := frames.frame(given, options):
+        return Source(frame, options)
     raise InputError(
-        "A source is a path, a database address, a DuckDB or psycopg connection, a SparkSession "
-        f"or a Spark DataFrame, not a {type(given).__name__}."
+        "A source is a path, a database address, a connection, a data frame or a list of "
+        f"baskets, not a {type(given).__name__}."
     )
 
 
-def require_file(path: Path) -> None:
+def _is_duckdb(path: Path) -> bool:
+    kind = files.kind_by_ending(path)
+    if kind is not None or not path.is_file():
+        return kind == "duckdb"
+    # DuckDB is asked, because closing a file of our own would drop this process's lock on it.
     try:
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Name a file.")
-        if not path.is_file():
-            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-            raise InputError(f"There is no file {path}.{near_matches(path.name, beside)}")
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
+        with duckdb.opened(path):
+            return True
+    except duckdb.NotADatabase:
+        return False

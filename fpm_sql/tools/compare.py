@@ -81,7 +81,7 @@ def compare(source: Source, options: CompareOptions) -> Result:
                 at_count = replace(search, min_support=None, min_count=threshold["threshold"])
                 runs += _trials(executor, lines, at_count)
         run = job.facts(executor.fetch_row(coding.totals))
-        items = executor.fetch(coding.dictionary)
+        items = coding.fetch_dictionary(executor)
         return job.contents(pa.Table.from_pylist(runs, _SCHEMA), items, _SHAPE, run)
 
     return Comparison(mining.on_source(source, options, work), source, options)

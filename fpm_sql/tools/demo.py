@@ -11,7 +11,9 @@ from fpm_sql.errors import InputError
 from fpm_sql.options import DEMO_FILE
 from fpm_sql.rendering import DUCKDB
 from fpm_sql.results.storing import all_or_nothing
+from fpm_sql.sources.files import kind_by_ending
 from fpm_sql.steps import step
+from fpm_sql.text import user_path
 
 _MARK = "Made-up order lines from the fpm-sql demo."
 _ORDERS = 5000
@@ -33,7 +35,9 @@ _ERRANDS: list[tuple[int, dict[str, float]]] = [
 
 def demo(path: str | os.PathLike[str] = DEMO_FILE) -> Path:
     """Build the sample shop, with the table `order_lines`, unless it is there already."""
-    file = Path(path).expanduser()
+    file = user_path(path)
+    if kind_by_ending(file) not in (None, "duckdb"):
+        raise InputError(f"The sample shop is a DuckDB file, so {file} needs another ending.")
     if file.exists():
         if not _is_demo(file):
             raise InputError(f"{file} exists, and is not the sample shop. Name another file.")

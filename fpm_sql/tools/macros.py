@@ -10,7 +10,7 @@ from typing import Any
 from fpm_sql.coding import Search
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
-from fpm_sql.executor import Executor
+from fpm_sql.executor import run_on
 from fpm_sql.miners import apriori
 from fpm_sql.options import (
     DEFAULT_MAX_RESULTS,
@@ -78,8 +78,8 @@ def _change(database: Any, change: Any) -> Any:
     source, options = opening.source(database, SourceOptions()), RunOptions(quiet=True)
     if not source.is_database or source.dialect != "duckdb":
         raise InputError("Macros live in a DuckDB database, and this source is not one.")
-    with source.connect(options, write=True) as engine:
-        return Executor(engine, options).run(lambda: change(engine), commit=True)
+    connecting = source.connect(options, write=True)
+    return run_on(connecting, options, lambda on: change(on.engine), commit=True)
 
 
 def _installed(engine: Engine) -> list[tuple[str, int | None]]:
@@ -127,7 +127,10 @@ def _body(*, for_rules: bool) -> str:
     rule_search = RuleSearch(numbers["min_confidence"]) if for_rules else None
     coded = standalone.patterns(standalone.found_by_recursion(plan), plan.coding, rule_search)
     shape, label = RULES if for_rules else ITEMSETS, Snippet("item.value")
-    return DUCKDB.single_query(labels.in_sql(coded, plan.coding.items, shape, label, ordered=True))
+    sql = DUCKDB.single_query(labels.in_sql(coded, plan.coding.items, shape, label, ordered=True))
+    # The refusals name the flags of the commands, which here are arguments.
+    sql = re.sub(r"--((?:min|max)-\w+)", lambda flag: flag[1].replace("-", "_"), sql)
+    return sql.replace(" or max_consequent", "")
 
 
 def _whole(parameter: str, default: int) -> Value:

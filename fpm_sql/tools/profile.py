@@ -143,7 +143,7 @@ def profile(source: Source, options: ProfileOptions) -> Profile:
         rows = fetch(table).rename_columns(list(_SHAPE.columns))
         counts = fetch(step("profile/item_counts", by_cardinality=table)).to_pydict()
         sizes = fetch(step("profile/basket_sizes", baskets=coding.baskets)).to_pydict()
-        items = fetch(coding.dictionary)
+        items = coding.fetch_dictionary(job.executor)
         run = job.facts(job.executor.fetch_row(coding.totals))
         return Profile(
             job.contents(rows, items, _SHAPE, run),

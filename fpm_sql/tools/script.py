@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from fpm_sql.coding import Search
 from fpm_sql.errors import InputError
-from fpm_sql.executor import Executor
+from fpm_sql.executor import run_on
 from fpm_sql.miners import choosing, levelwise
 from fpm_sql.miners.levelwise import Plan
 from fpm_sql.options import LARGEST_COUNT, RuleFilters, RunOptions, ScriptOptions, flag
@@ -14,7 +14,7 @@ from fpm_sql.patterns.rules import RuleSearch
 from fpm_sql.rendering import RENDERERS, SCRATCH_PREFIX, Renderer
 from fpm_sql.results import labels
 from fpm_sql.results.shape import ITEMSETS, RULES, Shape
-from fpm_sql.sources.lines import find_lines
+from fpm_sql.sources.lines import find_lines, of_wanted_size
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import Name, Snippet, Step, Value, given, step
 from fpm_sql.tools import standalone
@@ -44,11 +44,9 @@ _ENGINES = {
 def script(source: Source, options: ScriptOptions) -> str:
     dialect = options.dialect or source.dialect
     _check(source, options, dialect)
-    with source.connect(RunOptions()) as engine:
-        executor = Executor(engine, RunOptions(quiet=True))
-        lines = executor.run(lambda: find_lines(executor, source)).portable_step
-    if lines is None:
-        raise InputError("SQL needs a name for its source. Make the data a view, and name that.")
+    quiet = RunOptions(quiet=True)
+    found = run_on(source.connect(quiet), quiet, lambda on: find_lines(on, source, portable=True))
+    lines = of_wanted_size(found, source.options).step
     # Each statement sees its own snapshot, so the source is read just once.
     plan = choosing.plan(options.algorithm, lines.stored(), Search.of(options))
     name = "FPMA-SS" if options.algorithm == "fpma-ss" else "Apriori"

@@ -2,6 +2,6 @@
 --
 -- Reads: the source. Yields: basket, item.
 
-SELECT $basket AS basket, $item AS item
+SELECT $basket AS basket, $item AS item, $more
 FROM $source
 WHERE $condition

@@ -22,7 +22,7 @@ keyed AS MATERIALIZED (
     CASE
       WHEN basket_column IS NULL AND typeof(items) NOT LIKE '%]'
       THEN error('basket_column may be NULL only if item_column holds lists.')
-      WHEN list_contains($key_names, item_column)
+      WHEN list_contains(split(lower(array_to_string($key_names, chr(0))), chr(0)), lower(item_column))
       THEN error('basket_column and item_column name the same column.')
       WHEN list_count(present) = len(present) THEN {'bytes': bytes, 'value': value}
     END AS basket

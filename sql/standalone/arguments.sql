@@ -17,5 +17,5 @@ SELECT
     THEN error('max_results must be a whole number from 1 to ' || $largest || '.')
     WHEN ($min_confidence BETWEEN 0 AND 1) IS NOT TRUE
     THEN error('min_confidence must be a share from 0 to 1.')
-    ELSE CAST(coalesce($min_count, 1) AS BIGINT)
+    ELSE CAST(least(coalesce($min_count, 1), 1e18) AS BIGINT)
   END

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fpm_sql.coding import Limits
 from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel
 
 _FIRST_ROW, _ROWS, _CODE, _COUNT = range(4)
@@ -20,12 +21,6 @@ class Family(NamedTuple):
     first_row: int
     rows: int
     longest: int
-
-
-class Limits(NamedTuple):
-    min_count: int
-    max_length: int
-    max_results: int
 
 
 @helper

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from fpm_sql.coding import Limits
 from fpm_sql.miners.fp_growth.families import (
     FOUND,
     RECORDS,
     Family,
-    Limits,
     double,
     extend,
     with_room,

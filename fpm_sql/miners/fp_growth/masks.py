@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fpm_sql.coding import Limits
 from fpm_sql.miners.fp_growth.families import (
     FOUND,
     RECORDS,
     Family,
-    Limits,
     double,
     extend,
     with_room,

@@ -2,14 +2,14 @@
 
 import os
 import threading
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 
 import pyarrow as pa
 
 from fpm_sql.arrays import as_numpy, flattened
-from fpm_sql.coding import Coding
+from fpm_sql.coding import Coding, Limits
 from fpm_sql.errors import InputError, TooManyResults
-from fpm_sql.executor import POLL_SECONDS, Executor, in_background
+from fpm_sql.executor import Executor, in_background
 from fpm_sql.miners.fp_growth import cache
 from fpm_sql.options import LARGEST_COUNT
 from fpm_sql.steps import Step, step
@@ -36,10 +36,9 @@ def mine(
     coding: Coding,
     items: pa.Table,
     baskets: int,
-    limits: tuple[int, int, int],
+    limits: Limits,
     has_integer_key: bool,
 ) -> pa.Table:
-    """`limits` is the minimum count, the maximum length and the most results."""
     lines = int(as_numpy(items["lines"]).sum())
     if lines > LARGEST_COUNT:
         raise InputError(
@@ -47,7 +46,7 @@ def mine(
             "Raise the threshold, or use --algorithm apriori."
         )
     _await_kernels(executor)
-    from fpm_sql.miners.fp_growth.search import Search
+    from fpm_sql.miners.fp_growth.search import Search, as_table
 
     # In this process, lines are the cheapest to fetch. Over a wire, whole baskets are.
     is_local = executor.engine.renderer.dialect == "duckdb"
@@ -72,7 +71,7 @@ def mine(
     found = search.mine(limits)
     if found is None:
         raise TooManyResults(executor.fetch_row(coding.refusal)["message"])
-    return found
+    return as_table(found, threads)
 
 
 def available_cores() -> int:
@@ -91,9 +90,7 @@ def _await_kernels(executor: Executor) -> None:
     loading = start_loading()
     if not loading.done():
         executor.announce("loading FP-growth" if cache.is_warm() else "compiling FP-growth, once")
-    while not wait([loading], POLL_SECONDS).done:
-        executor.stop_if_cancelled()
-    loading.result()
+    executor.await_(loading)
 
 
 def _numbered(

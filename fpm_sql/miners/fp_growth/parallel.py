@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow, as_numpy, flattened
-from fpm_sql.coding import Coding
+from fpm_sql.coding import Coding, Limits
 from fpm_sql.errors import TooManyResults
 from fpm_sql.executor import Executor
 from fpm_sql.miners.fp_growth import miner
@@ -21,41 +21,63 @@ from fpm_sql.steps import Step, given
 
 if TYPE_CHECKING:
     from fpm_sql.engines.spark import Spark
+    from fpm_sql.miners.fp_growth.search import Notes
 
 # At about 20 bytes a line, a group then takes about 1 GB on its executor.
 _MOST_GROUP_LINES = 50_000_000
 _LINES_PER_PARCEL = 1 << 20
+_PARCELS = "grp INT, numbers ARRAY<INT>, ranks ARRAY<INT>"
+_NOTES = "size BIGINT, records BINARY"
+_FOUND = "codes ARRAY<INT>, count BIGINT"
 _OVERFLOW = "fpm-sql: a group has too many itemsets"
 
 
 def mine(
-    executor: Executor, coding: Coding, items: pa.Table, baskets: int, limits: tuple[int, int, int]
-) -> Step:
+    executor: Executor, coding: Coding, items: pa.Table, baskets: int, limits: Limits
+) -> "PackedItemsets":
     spark = cast("Spark", executor.engine)
     lines = int(as_numpy(items["lines"]).sum())
     # With many groups, each of a basket's n prefixes goes to another: about n / 2 times its lines.
     shipped = lines * (lines / baskets + 1) / 2
     needed = math.ceil(shipped / _MOST_GROUP_LINES) if lines > _MOST_GROUP_LINES else 1
-    groups = min(len(items), max(needed, min(spark.cores, executor.options.threads or spark.cores)))
+    groups = min(len(items), max(needed, executor.options.threads or spark.cores))
     job = _Job(items.select(["code", "rank"]), groups, limits)
 
-    select, found = executor.reading(coding.coded_baskets), given("grown")
+    select, name = executor.reading(coding.coded_baskets), executor.scratch_name(given("packed"))
     with executor.traced(coding.coded_baskets, select, select) as rows:
-        parcels = spark.frame(select).mapInArrow(
-            job.deal, "grp INT, numbers ARRAY<INT>, ranks ARRAY<INT>"
-        )
-        frame = parcels.repartitionById(groups, "grp").mapInArrow(
-            job.mine, "codes ARRAY<INT>, count BIGINT"
-        )
+        parcels = spark.frame(select).mapInArrow(job.deal, _PARCELS)
+        mined = parcels.repartitionById(groups, "grp").mapInArrow(job.mine, _NOTES)
         try:
-            rows.append(spark.store_frame(executor.scratch_name(found), frame))
+            found = spark.checkpoint(name, mined)
+            rows.append(sum(size for (size,) in found.select("size").collect()))
         except spark.errors as error:
             if _OVERFLOW not in str(error):
                 raise
-            rows.append(limits[-1] + 1)
-    if rows[0] > limits[-1]:
+            rows.append(limits.max_results + 1)
+    if rows[0] > limits.max_results:
         raise TooManyResults(executor.fetch_row(coding.refusal)["message"])
-    return executor.adopt(found.name, rows[0])
+    as_rows = found.mapInArrow(_written_out, _FOUND)
+    return PackedItemsets(executor.register("grown", as_rows), found, name, rows[0])
+
+
+@dataclass(frozen=True)
+class PackedItemsets:
+    """What the executors found, as the search's notes. Lists are written out only on demand."""
+
+    step: Step
+    frame: Any
+    scratch_name: str
+    size: int
+
+    def collect(self) -> pa.Table:
+        loading = miner.start_loading()
+        batches = self.frame.toArrow().to_batches()
+        loading.result()
+        from fpm_sql.miners.fp_growth.search import as_table
+
+        return as_table(
+            [notes for batch in batches for notes in _unpacked(batch)], miner.available_cores()
+        )
 
 
 @dataclass(frozen=True)
@@ -64,7 +86,7 @@ class _Job:
 
     items: pa.Table
     groups: int
-    limits: tuple[int, int, int]
+    limits: Limits
 
     def deal(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """Make a parcel of lines for each group from each run of baskets."""
@@ -103,7 +125,7 @@ class _Job:
         found = search.mine(self.limits, group, self.groups)
         if found is None:
             raise TooManyResults(_OVERFLOW)
-        yield from found.to_batches()
+        yield from map(_packed, found)
 
 
 def _runs(batches: Iterator[pa.RecordBatch]) -> Iterator[Any]:
@@ -124,3 +146,30 @@ def _parcel(group: int, numbers: Any, ranks: Any) -> pa.RecordBatch:
     return pa.record_batch(
         [as_arrow(np.array([group], np.int32)), *lists], ["grp", "numbers", "ranks"]
     )
+
+
+def _packed(notes: "Notes") -> pa.RecordBatch:
+    records = pa.py_buffer(notes.records)
+    bounds = pa.py_buffer(np.array([0, records.size], np.int32))
+    cell = pa.Array.from_buffers(pa.binary(), 1, [None, bounds, records])
+    return pa.record_batch(
+        {"size": as_arrow(np.array([notes.itemsets], np.int64)), "records": cell}
+    )
+
+
+def _unpacked(batch: pa.RecordBatch) -> Iterator["Notes"]:
+    from fpm_sql.miners.fp_growth.search import Notes
+
+    for size, records in zip(*batch.columns, strict=True):
+        yield Notes(
+            np.frombuffer(records.as_buffer(), np.int32).reshape(-1, 4).copy(), size.as_py()
+        )
+
+
+def _written_out(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    miner.start_loading().result()
+    from fpm_sql.miners.fp_growth.search import written_out
+
+    for batch in batches:
+        for notes in _unpacked(batch):
+            yield from written_out(notes)

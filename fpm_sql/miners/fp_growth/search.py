@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow, as_numpy, empty
-from fpm_sql.coding import FOUND_SCHEMA
+from fpm_sql.coding import FOUND_SCHEMA, Limits
 from fpm_sql.errors import EngineError
 from fpm_sql.miners.fp_growth import families, growth
-from fpm_sql.miners.fp_growth.families import FOUND, Limits
+from fpm_sql.miners.fp_growth.families import FOUND
 from fpm_sql.miners.fp_growth.jit import Ints
 from fpm_sql.miners.fp_growth.planting import Planting
 
@@ -23,6 +23,13 @@ _POLL_SECONDS = 0.02
 _BATCH_ROWS = 1 << 16
 # Each task's tally has a cache line to itself.
 _TALLY_WIDTH = 16
+
+
+class Notes(NamedTuple):
+    """Itemsets as the search notes them down, which takes far less room than their lists."""
+
+    records: Ints
+    itemsets: int
 
 
 class Search:
@@ -53,11 +60,8 @@ class Search:
     def progress(self) -> float | None:
         return len(self._finished) / len(self._tallies) if self._finished else None
 
-    def mine(
-        self, bounds: tuple[int, int, int], group: int = 0, groups: int = 1
-    ) -> pa.Table | None:
+    def mine(self, limits: Limits, group: int = 0, groups: int = 1) -> list[Notes] | None:
         """The frequent itemsets whose rarest item is in the group; None if there are too many."""
-        limits = Limits(*bounds)
         root = self._planting.grow(partial(self._in_parallel, limits=limits))
         tasks = len(self._tallies)
 
@@ -71,10 +75,7 @@ class Search:
         records = self._in_parallel(mine_share, tasks, limits)
         if self._is_past(limits):
             return None
-        shares = self._in_parallel(
-            lambda task: _written_out(records[task], self._tallies[task, FOUND]), tasks, limits
-        )
-        return pa.Table.from_batches([batch for share in shares for batch in share], FOUND_SCHEMA)
+        return list(map(Notes, records, self._tallies[:, FOUND].tolist()))
 
     def _is_past(self, limits: Limits) -> bool:
         return bool(self._tallies[:, FOUND].sum() > limits.max_results)
@@ -98,11 +99,17 @@ def warm_up() -> None:
     one = np.ones(1, np.int32)
     search = Search(pa.table({"code": as_arrow(one), "rank": as_arrow(one)}), 1, 1, 1, lambda: None)
     search.add(one - 1, one)
-    search.mine((1, 1, 1))
+    as_table(search.mine(Limits(1, 1, 1)) or [], 1)
 
 
-def _written_out(records: Ints, found: int) -> list[pa.RecordBatch]:
-    rows = found + 1
+def as_table(notes: list[Notes], threads: int) -> pa.Table:
+    with ThreadPoolExecutor(threads) as pool:
+        batches = [batch for share in pool.map(written_out, notes) for batch in share]
+    return pa.Table.from_batches(batches, FOUND_SCHEMA)
+
+
+def written_out(notes: Notes) -> list[pa.RecordBatch]:
+    records, rows = notes.records, notes.itemsets + 1
     lengths, counts = empty(rows, np.int32), empty(rows, np.int64)
     offsets = empty(rows + 1, np.int64)
     families.lay_out(records, lengths, counts, offsets)

@@ -1,0 +1,135 @@
+"""Text with cells: tables under a header, and files with one basket a line."""
+
+import csv
+import glob
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from fpm_sql.errors import InputError
+from fpm_sql.options import SourceOptions
+from fpm_sql.sources import headers
+from fpm_sql.sources.headers import BLANKS, FOLDS, Header
+from fpm_sql.steps import Name, Snippet, Step, Value, step
+
+_DELIMITERS = ",\t;|"
+_SAMPLE_ROWS = 200
+
+
+class TextFile(NamedTuple):
+    path: Path
+    name: str
+
+
+def is_ragged(file: TextFile) -> bool:
+    """Whether the rows differ in length so often that the file cannot be a table."""
+    rows = _first_rows(file, _commonest_delimiter(file))
+    widths = Counter(len(row) for row in rows[1:] if any(row))
+    return len(widths) > 2 and widths.most_common(1)[0][1] < 0.7 * widths.total()
+
+
+def table(files: list[TextFile], options: SourceOptions) -> Value:
+    """Files that have the same header are read together, and the others are matched by name."""
+    wanted = headers.wanted_columns(options)
+    alike: dict[tuple[tuple[str, ...], str, int], list[Path]] = {}
+    for file in files:
+        header, delimiter = _header(file, wanted)
+        names = tuple(headers.distinct_names(header.names, wanted, file.name))
+        first_names = next(iter(alike), (names,))[0]
+        if set(map(FOLDS[-1], names)) != set(map(FOLDS[-1], first_names)):
+            raise InputError(f"{file.name} does not have the columns of {files[0].name}.")
+        spelled = {FOLDS[-1](name): name for name in first_names}
+        names = names if not alike else tuple(spelled[FOLDS[-1](name)] for name in names)
+        alike.setdefault((names, delimiter, header.rows_above), []).append(file.path)
+    return union([_csv(paths, *form) for form, paths in alike.items()])
+
+
+def baskets_by_line(files: list[TextFile], options: SourceOptions) -> Value:
+    return union([_lines(file, options) for file in files])
+
+
+def union(parts: list[Step]) -> Value:
+    whole: Value = parts[0]
+    for at, part in enumerate(parts[1:]):
+        values = {"one": whole, "other": part.named(f"{part.name}_{at}")}
+        whole = step("sources/union", values).named(f"union_{at}")
+    return whole
+
+
+def literal_paths(paths: list[Path]) -> Value:
+    """DuckDB reads every path as a glob, and these are files that exist."""
+    return Snippet("[$paths]", paths=tuple(glob.escape(str(path)) for path in paths))
+
+
+def _csv(paths: list[Path], names: tuple[str, ...], delimiter: str, skip: int) -> Step:
+    columns = tuple(Snippet("$name := 'TEXT'", name=Name(name)) for name in names)
+    values: dict[str, Value] = {
+        "paths": literal_paths(paths),
+        "columns": Snippet("struct_pack($columns)", columns=columns),
+        "delimiter": delimiter,
+        "skip": skip,
+        "blanks": BLANKS,
+    }
+    return step("sources/csv", values)
+
+
+def _lines(file: TextFile, options: SourceOptions) -> Step:
+    delimiter, excluded = (
+        options.item_separator or _commonest_delimiter(file),
+        options.exclude_column,
+    )
+    skip, places = 0, []
+    if excluded:
+        header = headers.find_header(_first_rows(file, delimiter), excluded)
+        names = list(map(FOLDS[-1], header.names)) if header else []
+        for name in excluded:
+            if header is None or FOLDS[-1](name) not in names:
+                raise InputError(
+                    f"--exclude-column: no cell at the top of {file.name} is {name!r}."
+                )
+            skip = header.rows_above + 1
+            places.append(names.index(FOLDS[-1](name)) + 1)
+    stop = "".join(f"\\x{{{ord(character):x}}}" for character in delimiter)
+    values: dict[str, Value] = {
+        "paths": literal_paths([file.path]),
+        "skip": skip,
+        "line": Snippet("replace(line, chr(9), ' ')" if delimiter == " " else "line"),
+        "delimiter": delimiter,
+        "cell": f'(?:^|{stop})( *"(?:[^"]|"")*" *|[^{stop}]*)',
+        "excluded": tuple(places),
+        "blanks": BLANKS,
+    }
+    return step("sources/basket_lines", values)
+
+
+def _header(file: TextFile, wanted: list[str]) -> tuple[Header, str]:
+    commonest = _commonest_delimiter(file)
+    found = [
+        (header, delimiter)
+        for delimiter in sorted(_DELIMITERS, key=lambda delimiter: delimiter != commonest)
+        if (header := headers.find_header(_first_rows(file, delimiter), wanted))
+    ]
+    if not found:
+        raise InputError(f"{file.name} is empty. It needs a header that names its columns.")
+    return max(found, key=lambda pair: pair[0].merit[0])
+
+
+def _commonest_delimiter(file: TextFile) -> str:
+    """The one that splits the most rows. Where none splits any, a CSV has one cell a row."""
+    split_rows = {d: sum(len(row) > 1 for row in _first_rows(file, d)) for d in _DELIMITERS}
+    commonest = max(split_rows, key=lambda delimiter: split_rows[delimiter])
+    ending = Path(file.name.lower().removesuffix(".gz")).suffix
+    is_spaced = not split_rows[commonest] or (ending == ".dat" and commonest == "\t")
+    return " " if is_spaced and ending not in (".csv", ".tsv") else commonest
+
+
+def _first_rows(file: TextFile, delimiter: str) -> list[list[str]]:
+    with file.path.open(encoding="utf-8-sig", errors="replace", newline="") as text:
+        lines = [line[:100_000] for line in islice(text, _SAMPLE_ROWS)]
+    if len(delimiter) > 1:
+        return [line.rstrip("\n").split(delimiter) for line in lines]
+    try:
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"{file.name} cannot be read as CSV: {error}.") from None

@@ -1,0 +1,154 @@
+"""Data in Python: frames, Arrow, DuckDB relations and lists of baskets."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor
+from fpm_sql.options import SourceOptions
+from fpm_sql.sources.relation import Relation
+from fpm_sql.steps import Value, Verbatim
+
+_BASKETS_PER_BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class Frame:
+    data: Any
+    name: str
+    # The layout of the data that it was made from, if it now has one basket a row.
+    layout: str | None = None
+
+
+def frame(given: Any, options: SourceOptions) -> Frame | None:
+    """What can be read only once, such as a generator, is read now."""
+    library = type(given).__module__.lstrip("_").partition(".")[0]
+    if library == "pandas" and hasattr(given, "columns"):
+        is_one_hot = options.layout == "one-hot" or (options.layout is None and not options.item)
+        if is_one_hot and not (options.where or options.basket or options.exclude_column):
+            return _one_hot(given) or Frame(given, "the data frame")
+    if library == "polars" and not hasattr(given, "collect_schema"):
+        given = given.to_frame(given.name or "items")
+    if library in ("duckdb", "polars") or (library == "pandas" and hasattr(given, "columns")):
+        return Frame(given, "the data frame")
+    if isinstance(given, pa.Array | pa.ChunkedArray):
+        return Frame(pa.table({"items": given}), "the baskets", "lines")
+    if library != "pandas" and hasattr(given, "__arrow_c_stream__"):
+        return Frame(pa.table(given), "the table")
+    if isinstance(given, np.ndarray) and given.dtype == bool and given.ndim == 2:
+        columns = [np.flatnonzero(column) for column in given.T]
+        return _from_columns(columns, list(range(len(columns))), len(given))
+    if isinstance(given, Mapping):
+        rows = {"basket": _array(list(given)), "items": _lists(given.values())}
+        return Frame(pa.table(rows), "the baskets")
+    if isinstance(given, Iterable) and not isinstance(given, bytes):
+        return Frame(pa.table({"items": _lists(given)}), "the baskets", "lines")
+    return None
+
+
+def relation(executor: Executor, given: Frame) -> Relation:
+    value = registered(executor, _without_nan(_as_arrow(given.data)))
+    return Relation(value, given.name, layout=given.layout, is_trimmed=given.layout is not None)
+
+
+def registered(executor: Executor, table: pa.Table) -> Value:
+    if not table.num_columns:
+        raise InputError("The source has no columns.")
+    return Verbatim(executor.scratch_name(executor.register("source", table)))
+
+
+def _as_arrow(data: Any) -> pa.Table:
+    if isinstance(data, pa.Table):
+        return data
+    if hasattr(data, "collect_schema"):
+        return data.lazy().collect().to_arrow()
+    if not hasattr(data, "iloc"):
+        return data.to_arrow_table()
+    if any(name is not None and name not in data.columns for name in data.index.names):
+        data = data.reset_index()
+    columns = [_array(_dense(column), f"The column {name!r}") for name, column in data.items()]
+    return pa.table(columns, names=[str(name) for name in data.columns])
+
+
+def _dense(column: Any) -> Any:
+    return column.sparse.to_dense() if hasattr(column.dtype, "fill_value") else column
+
+
+def _without_nan(table: pa.Table) -> pa.Table:
+    """In a frame, NaN is a missing value and not a product."""
+
+    def cleaned(values: Any) -> Any:
+        if pa.types.is_floating(values.type):
+            return pc.if_else(pc.is_nan(values), None, values)
+        if pa.types.is_floating(getattr(values.type, "value_type", pa.null())):
+            lists = values.combine_chunks().cast(pa.large_list(values.type.value_type))
+            return pa.LargeListArray.from_arrays(
+                lists.offsets, cleaned(lists.values), mask=lists.is_null()
+            )
+        return values.cast(pa.string()) if pa.types.is_null(values.type) else values
+
+    return pa.table([cleaned(column) for column in table.columns], names=table.column_names)
+
+
+def _one_hot(data: Any) -> Frame | None:
+    """mlxtend's frames, a column at a time, so that a sparse one is never made dense."""
+    holders = []
+    for _, column in data.items():
+        is_sparse = getattr(column.dtype, "fill_value", None) == 0
+        values = np.asarray(column.array.sp_values if is_sparse else column)
+        if values.dtype.kind not in "biuf" or (
+            values.dtype != bool and not np.isin(values, (0, 1)).all()
+        ):
+            return None
+        places = np.flatnonzero(values)
+        holders.append(column.array.sp_index.indices[places] if is_sparse else places)
+    return _from_columns(holders, list(data.columns), len(data)) if holders else None
+
+
+def _from_columns(holders: list[Any], names: list[Any], baskets: int) -> Frame:
+    rows = np.concatenate(holders)
+    places = np.repeat(np.arange(len(names)), [len(column) for column in holders])
+    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=baskets))])
+    items = _array(names, "The column names").take(places[np.argsort(rows, kind="stable")])
+    lists = pa.LargeListArray.from_arrays(offsets, items)
+    return Frame(pa.table({"items": lists}), "the one-hot frame", "lines")
+
+
+def _lists(baskets: Iterable[Any]) -> Any:
+    chunks = [_array(batch, "The baskets") for batch in _batches(baskets)]
+    typed = [chunk.type for chunk in chunks if not pa.types.is_null(chunk.type.value_type)]
+    if len(set(typed)) > 1:
+        raise InputError(f"The baskets mix items of several types: {typed[0]} and others.")
+    list_type = typed[0] if typed else pa.list_(pa.string())
+    return pa.chunked_array([chunk.cast(list_type) for chunk in chunks], list_type)
+
+
+def _batches(baskets: Iterable[Any]) -> Iterator[list[list[Any]]]:
+    batch: list[list[Any]] = []
+    for basket in baskets:
+        is_missing = basket is None or (isinstance(basket, float) and basket != basket)
+        if not is_missing and (isinstance(basket, str | bytes) or not isinstance(basket, Iterable)):
+            raise InputError(
+                f"A basket is a list of items, and {basket!r} is not. "
+                "For one basket, write [[...]]."
+            )
+        batch.append([] if is_missing else basket if isinstance(basket, list) else list(basket))
+        if len(batch) == _BASKETS_PER_BATCH:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _array(values: Any, what: str = "The keys") -> Any:
+    try:
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError) as error:
+        raise InputError(
+            f"{what} must hold values of one type, such as all text: {error}"
+        ) from None

@@ -1,0 +1,116 @@
+"""Each layout's way from rows to (basket, item) lines."""
+
+from fpm_sql.engines.base import Column
+from fpm_sql.options import SourceOptions
+from fpm_sql.sources.columns import Choice
+from fpm_sql.sources.headers import BLANKS
+from fpm_sql.steps import Name, Snippet, Step, Value, step
+
+TEXT = Column("item", "VARCHAR", "varchar", "text")
+INTEGER_KINDS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
+NUMERIC_KINDS = (*INTEGER_KINDS, "ubigint", "hugeint", "float", "double", "decimal")
+
+
+def rows(
+    source: Value, condition: Value, choice: Choice, options: SourceOptions, is_all_text: bool
+) -> Step:
+    """The source's rows as `basket` and `item`, which may still be a list, and `time` if there is one."""
+    more: list[Value] = []
+    if choice.time is not None:
+        more.append(Snippet("$column AS time", column=Name(choice.time.name)))
+    if options.bins:
+        numbers = tuple(_as_number(column, is_all_text) for column in choice.items)
+        more.append(Snippet("[$numbers] AS numbers", numbers=numbers))
+    item = _item(choice, options)
+    if (
+        is_all_text
+        and not choice.keys
+        and choice.items[0].element is None
+        and len(choice.items) > 1
+    ):
+        # An empty row of a file is no basket.
+        cells = tuple(Name(column.name) for column in choice.items)
+        condition = Snippet("$given AND list_count([$cells]) > 0", given=condition, cells=cells)
+    values = {"source": source, "basket": key(choice.keys), "item": item, "condition": condition}
+    return step("sources/lines", {**values, "more": tuple(more)})
+
+
+def lines(of_rows: Step, choice: Choice, options: SourceOptions) -> Step:
+    """One line for each item."""
+    if choice.layout in ("wide", "one-hot"):
+        names = tuple(column.name for column in choice.items)
+        number = Snippet("numbers[place]") if options.bins else None
+        cells = step(
+            "sources/cells", {"names": names, "number": number}, rows=of_rows.named("rows")
+        )
+        if choice.layout == "one-hot":
+            return step("sources/one_hot", cells=cells)
+        if options.bins:
+            cells = step("sources/binned", {"bins": options.bins}, cells=cells)
+        return step("sources/wide", cells=cells)
+    if not _is_list(choice, options):
+        return of_rows
+    member: Value = Name("item")
+    if options.item_separator and choice.layout == "long":
+        member = Snippet("nullif(trim(item, $blanks), '')", blanks=BLANKS)
+    values = {"item": exact(item_column(choice, options), member)}
+    return step("sources/unnested", values, lists=of_rows.named("lists"))
+
+
+def item_column(choice: Choice, options: SourceOptions) -> Column:
+    first = choice.items[0]
+    if choice.layout in ("wide", "one-hot") or (options.item_separator and not first.element):
+        return TEXT
+    return TEXT if _mixes_types(choice) else first.element or first
+
+
+def exact(column: Column, value: Value) -> Value:
+    """Compare text by code point, whatever collation its column has."""
+    return Snippet('$text COLLATE "C"', text=value) if column.type == "VARCHAR" else value
+
+
+def key(keys: list[Column]) -> Value:
+    parts = [exact(column, Name(column.name)) for column in keys]
+    if len(parts) <= 1:
+        return parts[0] if parts else Snippet("row_id()")
+    fields = tuple(
+        Snippet("$name := $part", name=Name(column.name), part=part)
+        for column, part in zip(keys, parts, strict=True)
+    )
+    whole: Value = Snippet("struct_pack($fields)", fields=fields)
+    for column in keys:
+        whole = Snippet("if($part IS NULL, NULL, $key)", part=Name(column.name), key=whole)
+    return whole
+
+
+def _item(choice: Choice, options: SourceOptions) -> Value:
+    first = choice.items[0]
+    if choice.layout in ("wide", "one-hot") or _mixes_types(choice):
+        return Snippet("[$cells]", cells=tuple(map(_as_text, choice.items)))
+    if first.element is not None:
+        return Name(first.name)
+    if choice.layout == "lines":
+        return Snippet("[$cells]", cells=tuple(Name(column.name) for column in choice.items))
+    if options.item_separator:
+        return Snippet("split($text, $at)", text=_as_text(first), at=options.item_separator)
+    return exact(first, Name(first.name))
+
+
+def _is_list(choice: Choice, options: SourceOptions) -> bool:
+    return bool(choice.layout == "lines" or choice.items[0].element or options.item_separator)
+
+
+def _mixes_types(choice: Choice) -> bool:
+    return len({column.type for column in choice.items}) > 1
+
+
+def _as_text(column: Column) -> Value:
+    return Snippet("CAST($column AS TEXT)", column=Name(column.name))
+
+
+def _as_number(column: Column, is_all_text: bool) -> Value:
+    name = Name(column.name)
+    if is_all_text:
+        # A leading zero marks a code, such as a postcode.
+        return Snippet("if(regexp_matches($x, '^0[0-9]'), NULL, TRY_CAST($x AS DOUBLE))", x=name)
+    return Snippet("CAST($x AS DOUBLE)", x=name if column.kind in NUMERIC_KINDS else None)

@@ -1,0 +1,93 @@
+"""Cut events into visits, and read the times that say when."""
+
+from itertools import product
+
+from fpm_sql.engines.base import Column
+from fpm_sql.errors import InputError
+from fpm_sql.executor import Executor
+from fpm_sql.options import DEFAULT_VISIT_GAP, SourceOptions
+from fpm_sql.sources.layouts import NUMERIC_KINDS
+from fpm_sql.steps import Snippet, Step, Value, step
+
+TYPED = Snippet("epoch_us(time)")
+# As seconds this is the year 5138, and as milliseconds 1973.
+_MOST_SECONDS = 1e11
+_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %H:%M:%S.%f", "")
+_DATES = {
+    "named months": (
+        "%d %b %Y",
+        "%d %B %Y",
+        "%b %d, %Y",
+        "%B %d, %Y",
+        "%d-%b-%y",
+        "%d-%b-%Y",
+        "%Y%m%d",
+    ),
+    "day first": ("%d/%m/%y", "%d/%m/%Y", "%d.%m.%y", "%d.%m.%Y", "%d-%m-%Y"),
+    "month first": ("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"),
+}
+# A time with no zone is taken as it stands, whatever the connection's zone is.
+_ISO = r"if(regexp_matches(time, '^\d{4}[-/]\d\d?[-/]\d'), epoch_us(TRY_CAST(time AS TIMESTAMP)), NULL)"
+_ISO_WITH_ZONE = (
+    r"if(regexp_matches(time, '^\d{4}.*:.*\d ?([+-]\d\d(:?\d\d)?|Z)$'), "
+    f"epoch_us(TRY_CAST(time AS TIMESTAMPTZ)), {_ISO})"
+)
+
+
+def cut(events: Step, microseconds: Value, options: SourceOptions) -> Step:
+    minutes = DEFAULT_VISIT_GAP if options.visit_gap is None else options.visit_gap
+    values = {"microseconds": microseconds, "gap": round(minutes * 60_000_000)}
+    return step("sources/visits", values, events=events)
+
+
+def microseconds(executor: Executor, events: Step, time: Column, options: SourceOptions) -> Value:
+    """The `time` of the events, as microseconds since 1970."""
+    if time.kind.startswith(("timestamp", "date")):
+        return TYPED
+    if time.kind in NUMERIC_KINDS:
+        largest = executor.fetch_row(step("sources/time_range", events=events))["largest"]
+        if (largest or 0) > _MOST_SECONDS:
+            raise InputError(f"--time: {time.name!r} is too large to be seconds. Use a timestamp.")
+        return Snippet("CAST(CAST(time AS DOUBLE) * 1000000 AS BIGINT)")
+    if time.kind != "varchar" or executor.engine.renderer.dialect != "duckdb":
+        raise InputError(f"--time needs a timestamp, a date or seconds, not a {time.native_type}.")
+    return _parsed(executor, events, time.name, options.time_format)
+
+
+def _parsed(executor: Executor, events: Step, column: str, given_format: str | None) -> Value:
+    if given_format is not None:
+        rounds = [{"given": _strptime((given_format,))}]
+    else:
+        seconds = r"if(regexp_full_match(time, '\d{9,10}(\.\d+)?'), CAST(CAST(time AS DOUBLE) * 1e6 AS BIGINT), NULL)"
+        written = {
+            way: _strptime(tuple(map("".join, product(d, _CLOCKS)))) for way, d in _DATES.items()
+        }
+        rounds = [{"ISO": Snippet(_ISO_WITH_ZONE), "seconds": Snippet(seconds)}, written]
+    nearest: list[tuple[int, str]] = []
+    for ways in rounds:
+        values: dict[str, Value] = {
+            "misfits": tuple(
+                Snippet("min(time) FILTER ($at IS NULL)", at=at) for at in ways.values()
+            ),
+            "fits": tuple(Snippet("count($at)", at=at) for at in ways.values()),
+        }
+        found = executor.fetch_row(step("sources/time_formats", values, events=events))
+        fitting = [
+            way for way, misfit in zip(ways, found["misfits"], strict=True) if misfit is None
+        ]
+        if fitting == ["day first", "month first"]:
+            raise InputError(
+                f"The dates in {column!r} could have the day or the month first. "
+                "Say which with --time-format, such as '%d/%m/%Y %H:%M'."
+            )
+        if fitting:
+            return ways[fitting[0]]
+        nearest += zip(found["fits"], found["misfits"], strict=True)
+    raise InputError(
+        f"The column {column!r} has {max(nearest)[1]!r}, which is not a time written like the "
+        "others. Mend it, or give --time-format, such as '%d/%m/%Y %H:%M'."
+    )
+
+
+def _strptime(formats: tuple[str, ...]) -> Snippet:
+    return Snippet("epoch_us(try_strptime(time, [$formats]))", formats=formats)

@@ -1,0 +1,36 @@
+-- A file with one basket a line. A line with no item is no basket.
+--
+-- The rows may be of any length, so each is read whole and split here; by a pattern if it has quotes.
+-- Reads: the file. Yields: items.
+
+WITH split AS (
+  SELECT
+    CASE
+      WHEN NOT contains(line, '"') THEN split($line, $delimiter)
+      ELSE list_transform(
+        regexp_extract_all($line, $cell, 1),
+        lambda cell: CASE
+          WHEN regexp_full_match(cell, ' *"([^"]|"")*" *') THEN replace(trim(cell)[2:-2], '""', '"')
+          WHEN starts_with(trim(cell), '"') THEN error('A quote is not closed in this line: ' || line)
+          ELSE cell
+        END
+      )
+    END AS cells
+  FROM read_csv(
+    $paths, columns = {'line': 'TEXT'}, delim = chr(0), skip = $skip, header = FALSE,
+    auto_detect = FALSE, quote = '', escape = '', comment = '', hive_partitioning = FALSE,
+    max_line_size = 16000000
+  )
+),
+cleaned AS (
+  SELECT
+    list_filter(
+      list_transform(cells, lambda cell: trim(cell, $blanks)),
+      lambda cell, place: cell <> '' AND NOT list_contains(CAST([$excluded] AS BIGINT[]), place)
+    ) AS items,
+    cells
+  FROM split
+)
+SELECT items
+FROM cleaned
+WHERE len(items) > 0 OR trim(array_to_string(cells, ''), $blanks) <> ''

@@ -1,0 +1,13 @@
+-- The rows that would be mined. A basket with no item keeps one row, so that it still counts.
+--
+-- Reads: lines, items. Yields: basket, item (as a code).
+
+WITH coded AS (
+  SELECT DISTINCT lines.basket, items.code AS item
+  FROM lines
+  LEFT JOIN items ON items.item = lines.item
+  WHERE lines.basket IS NOT NULL
+)
+SELECT basket, item
+FROM (SELECT *, count(*) OVER (PARTITION BY basket) AS size FROM coded) AS sized
+WHERE item IS NOT NULL OR size = 1

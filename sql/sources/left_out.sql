@@ -1,0 +1,9 @@
+-- The baskets with too few or too many distinct items.
+--
+-- Reads: lines. Yields: basket.
+
+SELECT basket
+FROM lines
+WHERE basket IS NOT NULL
+GROUP BY basket
+HAVING count(DISTINCT item) NOT BETWEEN $least AND $most

@@ -1,0 +1,10 @@
+-- The page views of the visitors who are no robots.
+--
+-- Reads: visitors, robots. Yields: basket, item, time.
+
+SELECT basket, viewed.item AS item, viewed.time AS time
+FROM (
+  SELECT basket, unnest(views) AS viewed
+  FROM visitors
+  ANTI JOIN robots ON robots.address = visitors.address AND robots.agent = visitors.agent
+)
