@@ -40,13 +40,17 @@ class Job:
     def __init__(self, executor: Executor, source: Source, started: float) -> None:
         self.executor = executor
         self.lines: Lines = find_lines(executor, source)
-        if why := executor.engine.why_no_scratch:
-            algorithm = getattr(executor.options, "algorithm", "auto")
-            if algorithm in ("apriori", "fpma-ss"):
-                raise InputError(
-                    f"{algorithm} needs temporary tables, and {why}. With --algorithm auto or "
-                    "fp-growth, the lines are streamed and mined here."
-                )
+        algorithm, why = (
+            getattr(executor.options, "algorithm", None),
+            executor.engine.why_no_scratch,
+        )
+        if why and algorithm in ("apriori", "fpma-ss"):
+            raise InputError(
+                f"{algorithm} needs temporary tables, and {why}. With --algorithm auto or "
+                "fp-growth, the baskets are streamed and mined here."
+            )
+        # PostgreSQL hands over its baskets in less time than it takes to code them.
+        if why or (algorithm == "auto" and source.dialect == "postgres"):
             self.executor, self.lines = executor.local, copying.copied_lines(executor, self.lines)
         self.lines = of_wanted_size(self.lines, source.options)
         fetch = self.executor.fetch_row

@@ -71,7 +71,9 @@ def test_a_replica(postgres, cluster):
         for item in ("item", "price", "bytes"):
             columns = COLUMNS | {"item": item}
             expected = (
-                Baskets(postgres.source, **columns).rules(min_count=1, sort="lift").to_arrow()
+                Baskets(postgres.source, **columns)
+                .rules(min_count=1, algorithm="apriori", sort="lift")
+                .to_arrow()
             )
             for source, algorithm in ((replica.address(), "auto"), (lent, "fp-growth")):
                 found = Baskets(source, **columns).rules(
@@ -99,11 +101,13 @@ def test_a_replica(postgres, cluster):
         ("inet", "10.0.0.1", "10.0.0.2"),
     ],
 )
-def test_more_types_come_back_as_they_were(postgres, item_type, low, high):
+@pytest.mark.parametrize("algorithm", ["auto", "fp-growth"])
+def test_more_types_come_back_as_they_were(postgres, algorithm, item_type, low, high):
     postgres.sql("CREATE TYPE size AS ENUM ('small', 'large')")
     postgres.sql(f"CREATE TABLE lines (basket int, item {item_type})")
     postgres.sql(f"INSERT INTO lines VALUES (1, '{high}'), (1, '{low}')")
-    Baskets(postgres.source, **COLUMNS).itemsets(min_count=1, min_length=2).to_table("found")
+    search = {"min_count": 1, "min_length": 2, "algorithm": algorithm}
+    Baskets(postgres.source, **COLUMNS).itemsets(**search).to_table("found")
     same = f"SELECT items = ARRAY['{low}', '{high}']::{item_type}[] AS same FROM found"
     assert postgres.sql(same) == [{"same": True}]
 

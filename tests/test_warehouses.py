@@ -36,7 +36,7 @@ def test_case(warehouse, case, algorithm):
     )
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [*ALGORITHMS, "auto"])
 def test_the_output_is_duckdbs_byte_for_byte(warehouse, algorithm):
     there, here = (
         Baskets(warehouse.load(shop()).source, **COLUMNS),

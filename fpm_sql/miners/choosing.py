@@ -26,7 +26,6 @@ _COMPILE_SECONDS = 4.0
 _SECONDS_PER_LINE = 0.25e-6
 _SECONDS_PER_PAIR = 12e-9
 _SECONDS_PER_WORD = 20e-9
-_POSTGRES_SLOWNESS = 10
 
 # A process that keeps mining comes to the point where the start-up would have paid.
 _seconds_spent_in_sql = 0.0
@@ -60,7 +59,7 @@ def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
     sql_plan = plan(algorithm, lines.step, Search.of(options))
     coding = sql_plan.coding
     totals = executor.fetch_row(coding.totals)
-    if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget(executor):
+    if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget():
         algorithm = "fp-growth"
         fp_growth.start_loading()
     items = coding.fetch_dictionary(executor)
@@ -85,18 +84,15 @@ def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
     return Mined(found, algorithm, coding, totals, items)
 
 
-def _budget(executor: Executor) -> float:
-    """The work for which SQL would take as long as the start-up, in seconds of DuckDB."""
+def _budget() -> float:
     if fp_growth.is_loaded():
         return 0.0
-    start_up = _LOAD_SECONDS if cache.is_warm() else _COMPILE_SECONDS
-    slowness = _POSTGRES_SLOWNESS if executor.engine.renderer.dialect == "postgres" else 1
-    return (start_up - _seconds_spent_in_sql) / slowness
+    return (_LOAD_SECONDS if cache.is_warm() else _COMPILE_SECONDS) - _seconds_spent_in_sql
 
 
 def _apriori_while_cheaper(executor: Executor, sql_plan: levelwise.Plan) -> Step | None:
     global _seconds_spent_in_sql
-    started, budget = time.perf_counter(), _budget(executor)
+    started, budget = time.perf_counter(), _budget()
 
     def check(outlook: Step, seconds_each: float) -> None:
         # Time spent is gone either way, so it only counts once it matches the start-up.

@@ -6,25 +6,32 @@ import pyarrow as pa
 
 from fpm_sql.engines.base import Column
 from fpm_sql.executor import Executor
+from fpm_sql.sources.layouts import INTEGER_KINDS
 from fpm_sql.sources.lines import Lines
 from fpm_sql.steps import Name, Snippet, Step, Value, Verbatim, given, step
 
 
 def copied_lines(executor: Executor, lines: Lines) -> Lines:
-    """Stream the order lines in one statement, which needs no scratch table and no snapshot."""
-    local, copy = executor.local, given("copied")
+    """Stream the baskets in one statement, which needs no scratch table and no snapshot."""
+    local, copy = executor.local, given("copied_baskets")
     name, batch_name = local.scratch_name(copy), local.scratch_name(given("batch"))
     key = "BIGINT" if lines.has_integer_key else "TEXT"
-    local.engine.rows(f"CREATE TEMP TABLE {name} (basket {key}, text TEXT)")
+    local.engine.rows(f"CREATE TEMP TABLE {name} (basket {key}, items TEXT)")
 
     def append(batch: pa.RecordBatch) -> None:
         local.engine.register(batch_name, pa.Table.from_batches([batch]))
         local.engine.rows(f"INSERT INTO {name} FROM {batch_name}")
 
-    values = {"basket": Snippet("basket" if lines.has_integer_key else "CAST(basket AS TEXT)")}
+    is_integer = lines.item.kind in INTEGER_KINDS
+    values = {
+        "basket": Snippet("basket" if lines.has_integer_key else "CAST(basket AS TEXT)"),
+        "item": Snippet("item" if is_integer else "CAST(item AS TEXT)"),
+    }
     source = replace(lines.step, is_stored=False)
     executor.stream(step("sources/copied", values, lines=source), append)
-    restored_lines, item = restored(local, copy, lines.item, ("basket",))
+    types = {"types": '["BIGINT"]' if is_integer else '["TEXT"]'}
+    unpacked = step("sources/unpacked", types, baskets=copy)
+    restored_lines, item = restored(local, unpacked, lines.item, ("basket",))
     return replace(lines, step=restored_lines.named("lines").stored(), item=item)
 
 

@@ -19,6 +19,8 @@ ASSET_ENDINGS = (
 )
 _W3C = re.compile(rb"\s*#(Software|Version|Date|Fields):")
 _COMMON = re.compile(rb'^\S+ \S+ .+ \[\d\d/\w{3}/\d{4}:[\d:]{8} [+-]\d{4}\] "', re.MULTILINE)
+# One pattern for all robots would be too large for the quick kind of matching.
+_PATTERNS_AT_ONCE = 50
 _REASONS = {
     "unsuccessful": "with a status other than 2xx or 304",
     "assets": "for assets (--keep-assets)",
@@ -57,7 +59,7 @@ def page_views(
     values = {"source": source, "basket": key, "item": item, "condition": condition}
     values["is_asset"] = False if options.keep_assets else is_asset
     visitors = step("sources/visitors", values).stored()
-    robots: dict[str, Value] = {"robots": _robots(), "keeps_robots": options.keep_robots}
+    robots: dict[str, Value] = {"matches": _robot_matches(), "keeps_robots": options.keep_robots}
     judged = step("sources/robots", robots, visitors=visitors).stored()
     events = step("sources/page_views", visitors=visitors, robots=judged)
     return events, Tally(step("sources/log_tally", visitors=visitors, robots=judged), _describe)
@@ -85,7 +87,11 @@ def _start(path: Path) -> bytes:
 
 
 @cache
-def _robots() -> str:
+def _robot_matches() -> tuple[Value, ...]:
     from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
-    return "|".join(robot["pattern"] for robot in CRAWLER_USER_AGENTS_DATA)
+    patterns = [robot["pattern"] for robot in CRAWLER_USER_AGENTS_DATA]
+    return tuple(
+        Snippet("regexp_matches(agent, $any)", any="|".join(patterns[at : at + _PATTERNS_AT_ONCE]))
+        for at in range(0, len(patterns), _PATTERNS_AT_ONCE)
+    )

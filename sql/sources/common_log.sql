@@ -10,7 +10,7 @@ WITH parts AS (
     quote = '', escape = '', comment = '', hive_partitioning = FALSE, strict_mode = FALSE,
     store_rejects = TRUE, compression = $compression
   )
-  WHERE trim(line) <> ''
+  WHERE regexp_matches(line, '\S')
 )
 SELECT
   split_part(parts[1], ' ', 1) AS address,

@@ -1,6 +1,7 @@
--- The order lines with text for each key and item, to be copied to another engine.
+-- Each basket with its items as JSON, to be copied to another engine. Few long rows travel fastest.
 --
--- Reads: lines. Yields: basket, text.
+-- Reads: lines. Yields: basket, items.
 
-SELECT $basket AS basket, CAST(item AS TEXT) AS text
+SELECT $basket AS basket, array_to_json(list($item)) AS items
 FROM lines
+GROUP BY lines.basket
