@@ -151,8 +151,8 @@ def test_an_event_without_a_time_is_counted():
 def test_layouts_and_visits_in_a_warehouse(warehouse):
     query = (
         "SELECT * FROM (VALUES ('u', 'a.b', 1, TIMESTAMP '2026-01-01 10:00:00'), "
-        "('u', 'c', 2, TIMESTAMP '2026-01-01 10:30:00'), ('u', 'a', 3, TIMESTAMP '2026-01-01 11:00:01')"
-        ") AS v(who, what, n, at)"
+        "('u', 'c', 2, TIMESTAMP '2026-01-01 10:30:00'), "
+        "('u', 'a', 3, TIMESTAMP '2026-01-01 11:00:01')) AS v(who, what, n, at)"
     )
 
     def found(**options):

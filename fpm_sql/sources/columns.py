@@ -124,9 +124,10 @@ def _advice(columns: list[Column], options: SourceOptions) -> str:
     key = next((c.name for c in columns if _is_like(_KEY_NAME, c)), names[0])
     item = next((c.name for c in columns if _is_like(_ITEM_NAME, c)), names[-1])
     key, item = next(iter(options.basket), key), options.item or item
+    flags = shlex.join(["--basket", key, "--item", item])
     return (
         f"It is not clear which columns to mine. The columns are {listed(names)}.\n"
-        f"  For a row per basket and item, try: --basket {shlex.quote(key)} --item {shlex.quote(item)}\n"
+        f"  For a row per basket and item, try: {flags}\n"
         "  For a basket per row, with items in its cells: --layout lines\n"
         "  For a column per item, with 1 or true: --layout one-hot\n"
         "  For records, to mine as column=value: --layout wide\n"

@@ -14,7 +14,7 @@ NUMERIC_KINDS = (*INTEGER_KINDS, "ubigint", "hugeint", "float", "double", "decim
 def rows(
     source: Value, condition: Value, choice: Choice, options: SourceOptions, is_all_text: bool
 ) -> Step:
-    """The source's rows as `basket` and `item`, which may still be a list, and `time` if there is one."""
+    """The source's rows as `basket` and `item`, which may still be a list, and any `time`."""
     more: list[Value] = []
     if choice.time is not None:
         more.append(Snippet("$column AS time", column=Name(choice.time.name)))

@@ -27,7 +27,14 @@ _DATES = {
     "month first": ("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"),
 }
 # A time with no zone is taken as it stands, whatever the connection's zone is.
-_ISO = r"if(regexp_matches(time, '^\d{4}[-/]\d\d?[-/]\d'), epoch_us(TRY_CAST(time AS TIMESTAMP)), NULL)"
+_ISO = (
+    r"if(regexp_matches(time, '^\d{4}[-/]\d\d?[-/]\d'), "
+    "epoch_us(TRY_CAST(time AS TIMESTAMP)), NULL)"
+)
+_SECONDS = (
+    r"if(regexp_full_match(time, '\d{9,10}(\.\d+)?'), "
+    "CAST(CAST(time AS DOUBLE) * 1e6 AS BIGINT), NULL)"
+)
 _ISO_WITH_ZONE = (
     r"if(regexp_matches(time, '^\d{4}.*:.*\d ?([+-]\d\d(:?\d\d)?|Z)$'), "
     f"epoch_us(TRY_CAST(time AS TIMESTAMPTZ)), {_ISO})"
@@ -58,11 +65,10 @@ def _parsed(executor: Executor, events: Step, column: str, given_format: str | N
     if given_format is not None:
         rounds = [{"given": _strptime((given_format,))}]
     else:
-        seconds = r"if(regexp_full_match(time, '\d{9,10}(\.\d+)?'), CAST(CAST(time AS DOUBLE) * 1e6 AS BIGINT), NULL)"
         written = {
             way: _strptime(tuple(map("".join, product(d, _CLOCKS)))) for way, d in _DATES.items()
         }
-        rounds = [{"ISO": Snippet(_ISO_WITH_ZONE), "seconds": Snippet(seconds)}, written]
+        rounds = [{"ISO": Snippet(_ISO_WITH_ZONE), "seconds": Snippet(_SECONDS)}, written]
     nearest: list[tuple[int, str]] = []
     for ways in rounds:
         values: dict[str, Value] = {
