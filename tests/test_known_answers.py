@@ -4,7 +4,7 @@ import csv
 import os
 
 import pytest
-from ways import ALGORITHMS
+from ways import ALGORITHMS, counts
 
 import fpm_sql
 
@@ -77,7 +77,14 @@ def test_the_two_groceries_files_agree(public_data):
         )
         for name, options in (("groceries", {}), ("groceries_padded", padded))
     )
-    assert one.to_arrow() == other.to_arrow()
+    # The files spell one product differently.
+    assert _renamed(one) == _renamed(other)
+    assert len(one) == 13_492
+
+
+def _renamed(result):
+    found = counts(result.to_arrow())
+    return {frozenset(i.replace("potted", "pot") for i in items): n for items, n in found.items()}
 
 
 def test_the_grocery_hierarchy_as_records(public_data):
