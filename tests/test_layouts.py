@@ -66,6 +66,10 @@ def written(tmp_path, name, content):
         lambda: pd.DataFrame(ONE_HOT).astype(pd.SparseDtype(bool, False)),
         lambda: pd.DataFrame(ONE_HOT).astype("boolean"),
         lambda: pl.DataFrame(ONE_HOT),
+        lambda: pd.DataFrame(ONE_HOT).replace({True: 1, False: np.nan}).astype(float),
+        lambda: pd.DataFrame({"items": list(map(frozenset, BASKETS))}),
+        lambda: LONG,
+        lambda: pa.table(LONG).to_pylist(),
     ],
 )
 def test_python_sources(make):
@@ -113,7 +117,7 @@ def test_bad_python_sources(source, message):
         ("b.dat.gz", gzip.compress(b"a b\na\nc", mtime=0), {}),
         (
             "b.csv",
-            "id,a,b,c\n1,1,x,0\n2,TRUE,,no\n3,0,0,2\n",
+            "id,a,b,c\n1,1,x,0\n2,TRUE,,no\n3,0,0,1.0\n",
             {"layout": "one-hot", "basket": "id"},
         ),
         (
@@ -157,7 +161,7 @@ def test_in_doubt_the_message_shows_the_columns_and_a_command(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"layout": "one-hot"}, "The column (order_id has|product has)"),
+        ({"layout": "one-hot"}, "The column (order_id|product) has"),
         ({"layout": "lines", "item": "product"}, "--item is not for --layout lines"),
         ({"bins": 2, "item": "product"}, "--bins is not for"),
         ({"layout": "wide", "exclude_column": "order"}, "no column 'order'"),
@@ -179,7 +183,7 @@ def test_wide_rows_keep_their_columns_apart(algorithm):
 
 
 def test_bins_have_equal_frequency(tmp_path):
-    rows = [f"{age},{age % 2},0{age},{'n/a' if age == 5 else age}" for age in range(1, 13)]
+    rows = [f"{age},{age % 2},0{age},{'old' if age == 5 else age}" for age in range(1, 13)]
     path = written(tmp_path, "people.csv", "\n".join(["age,odd,code,mixed", *rows, ",1,,"]))
     items = Counter(item for basket in baskets_of(path, bins=3).elements() for item in basket)
     assert {i: n for i, n in items.items() if n > 1} == {
@@ -292,3 +296,42 @@ def test_loading_a_file_keeps_its_result(cli, tmp_path):
 def test_a_script_reads_the_file_itself(tmp_path, name, content, options):
     script = Baskets(written(tmp_path, name, content), **options).sql(min_count=1)
     assert counts(duckdb.connect().sql(script).to_arrow_table()) == oracle.itemsets(BASKETS)
+
+
+def test_one_hot_counts_and_keys(tmp_path):
+    counted = pd.crosstab(pd.Series([1, 1, 1, 2, 3], name="order"), pd.Series(list("aabac")))
+    assert baskets_of(counted, layout="one-hot") == bag(BASKETS)
+    assert baskets_of(np.array([[1, 0], [1, 1]]), layout="one-hot") == bag([[0], [0, 1]])
+    pd.DataFrame(ONE_HOT).to_csv(tmp_path / "indexed.csv")
+    with pytest.raises(InputError, match="column #1 has 2"):
+        baskets_of("indexed.csv", layout="one-hot")
+
+
+def test_pairs_and_padded_numbers():
+    assert baskets_of(zip(*LONG.values(), strict=True), layout="long") == bag(BASKETS)
+    assert baskets_of(pd.DataFrame([[1, 2], [2, None]]), layout="lines") == bag([[1, 2], [2]])
+
+
+def test_json_strings_stay_text(tmp_path):
+    path = written(tmp_path, "b.jsonl", '{"items": ["10:30", "10:30:00"]}\n')
+    assert baskets_of(path) == bag([["10:30", "10:30:00"]])
+
+
+def test_many_files_of_baskets(tmp_path):
+    for number in range(100):
+        written(tmp_path, f"{number}.txt", "1 2\n3\n")
+    assert baskets_of("*.txt") == bag([["1", "2"], ["3"]] * 100)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("b.csv", "product,quantity\na,1\n", {}, "not clear which columns"),
+        ("b.csv", "order,item,x,y\n1,a\n1,b,c\n2,a,b,c\n", {}, "Line: 2"),
+        ("b.csv", "milk;bread, white\n", {"layout": "lines"}, "--item-separator"),
+        ("b.txt", "whole milk\n", {"layout": "lines"}, "--item-separator"),
+    ],
+)
+def test_doubt_is_never_a_guess(tmp_path, name, content, options, message):
+    with pytest.raises(InputError, match=message):
+        baskets_of(written(tmp_path, name, content), **options)

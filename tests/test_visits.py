@@ -122,7 +122,7 @@ def events(times):
             lambda time, form=form: time.strftime(form)
             for form in (
                 *("%F %T", "%FT%TZ", "%Y/%m/%d %H:%M", "%d/%m/%Y %H:%M", "%d.%m.%y %H:%M:%S"),
-                *("%m/%d/%Y %I:%M %p", "%d %b %Y %H:%M", "%B %d, %Y %H:%M"),
+                *("%m/%d/%Y %I:%M %p", "%F %I:%M %p", "%d %b %Y %H:%M", "%B %d, %Y %H:%M"),
             )
         ],
     ],
@@ -139,8 +139,11 @@ def test_times_that_are_unclear():
     assert baskets_of(table, time="when", time_format="%d/%m/%Y %H:%M") == bag([["c", "a"], ["b"]])
     with pytest.raises(InputError, match="has 'soon'"):
         baskets_of(events(["2026-01-01", "2026-01-02", "soon"]), time="when")
-    with pytest.raises(InputError, match="too large to be seconds"):
-        baskets_of(events([1_800_000_000_000] * 3), time="when")
+    with pytest.raises(InputError, match="has '2026-01-01 10:00 EST'"):
+        baskets_of(events(["2026-01-01 10:00 EST"] * 3), time="when")
+    for number in (1_800_000_000_000, 20260101):
+        with pytest.raises(InputError, match="looks like something else"):
+            baskets_of(events([number] * 3), time="when")
 
 
 def test_an_event_without_a_time_is_counted():
@@ -164,3 +167,22 @@ def test_layouts_and_visits_in_a_warehouse(warehouse):
     others = ["who", "what", "at"]
     assert found(bins=2, exclude_column=others) == bag([["n=[1, 1]"], *[["n=[2, 3]"]] * 2])
     assert found(layout="one-hot", exclude_column=others) == bag([["n"]] * 3)
+
+
+def test_a_log_under_an_ascii_locale(cli, tmp_path):
+    written(tmp_path, "access.log", entry("10:00:00 +0000", "/café"))
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "/café" in cli("baskets", "access.log", env=ascii_only).stdout
+
+
+def test_other_forms_of_a_line(tmp_path):
+    at = "10:00:00 +0000"
+    lines = [
+        entry(at, "/a", address="example.com:443 a"),
+        entry(at, "/b;jsessionid=1", address="a, proxy"),
+        "\0\0" + entry(at, "http://example.com/c?x"),
+        entry(at, "/d", address="example.com:443 other"),
+    ]
+    assert baskets_of(written(tmp_path, "a.log", "".join(lines))) == bag(
+        [["/a", "/b", "/c"], ["/d"]]
+    )

@@ -30,7 +30,8 @@ class Run:
         if self.algorithm is not None:
             said.append(self._settings())
         if self.keyless_lines:
-            said.append(f"Left out {counted(self.keyless_lines, 'line')} with no basket key.")
+            lacking = "basket key or time" if "time" in self.parameters else "basket key"
+            said.append(f"Left out {counted(self.keyless_lines, 'line')} with no {lacking}.")
         return "\n".join(printable(line) for line in (*said, *self.notes))
 
     def metadata(self, noun: str) -> str:

@@ -7,16 +7,12 @@ from dataclasses import dataclass
 from fpm_sql.engines.base import Column
 from fpm_sql.errors import InputError
 from fpm_sql.options import SourceOptions, flag
-from fpm_sql.sources.headers import FOLDS
+from fpm_sql.sources.headers import FOLDS, ITEM_NAME, KEY_NAME
 from fpm_sql.sources.relation import Relation
 from fpm_sql.text import listed, no_such
 
-_KEY_NAME = re.compile(
-    r"(order|basket|transaction|invoice|receipt|cart|ticket|session|visit|txn|t(?=id))"
-    r"(id|no|nr|num|number|key)?"
-)
-_ITEM_NAME = re.compile(r"(items?|products?|sku|stockcode|article|page)(id|no|name|code|key)?")
 _VISITOR_NAME = re.compile(r"(user|visitor|customer|client)(id|no|key)?")
+_AMOUNT_NAME = re.compile(r"(unit)?(qty|quantity|price|amount|count|total|value|sales|date|time)")
 _NESTED_KINDS = ("list", "array", "struct", "map", "union", "variant")
 # Each option that only some layouts take.
 _TAKERS = {
@@ -98,11 +94,11 @@ def _evident_layout(free: list[Column], options: SourceOptions) -> str:
 
 
 def _evident_item(free: list[Column], keys: list[Column]) -> Column | None:
-    unlike_keys = [column for column in free if keys or not _is_like(_KEY_NAME, column)]
+    unlike_keys = [column for column in free if keys or not _is_like(KEY_NAME, column)]
     for likely in (
-        [column for column in free if _is_like(_ITEM_NAME, column)],
+        [column for column in free if _is_like(ITEM_NAME, column)],
         [column for column in free if column.element],
-        unlike_keys,
+        [c for c in unlike_keys if len(unlike_keys) > 1 or not _is_like(_AMOUNT_NAME, c)],
     ):
         if likely:
             return likely[0] if len(likely) == 1 else None
@@ -110,9 +106,9 @@ def _evident_item(free: list[Column], keys: list[Column]) -> Column | None:
 
 
 def _evident_key(free: list[Column], options: SourceOptions) -> list[Column]:
-    pattern = _VISITOR_NAME if options.time else _KEY_NAME
+    pattern = _VISITOR_NAME if options.time else KEY_NAME
     likely = [column for column in free if _is_like(pattern, column)] or free
-    return likely if len(likely) == 1 else []
+    return likely if len(likely) == 1 and not _is_like(_AMOUNT_NAME, likely[0]) else []
 
 
 def _is_like(pattern: re.Pattern[str], column: Column) -> bool:
@@ -121,8 +117,8 @@ def _is_like(pattern: re.Pattern[str], column: Column) -> bool:
 
 def _advice(columns: list[Column], options: SourceOptions) -> str:
     names = [column.name for column in columns]
-    key = next((c.name for c in columns if _is_like(_KEY_NAME, c)), names[0])
-    item = next((c.name for c in columns if _is_like(_ITEM_NAME, c)), names[-1])
+    key = next((c.name for c in columns if _is_like(KEY_NAME, c)), names[0])
+    item = next((c.name for c in columns if _is_like(ITEM_NAME, c)), names[-1])
     key, item = next(iter(options.basket), key), options.item or item
     flags = shlex.join(["--basket", key, "--item", item])
     return (

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from fpm_sql.errors import InputError
 from fpm_sql.options import SourceOptions
 from fpm_sql.sources import headers
-from fpm_sql.sources.headers import BLANKS, FOLDS, Header
+from fpm_sql.sources.headers import BLANKS, FOLDS, KEY_NAME, Header
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
 _DELIMITERS = ",\t;|"
@@ -22,11 +22,15 @@ class TextFile(NamedTuple):
     name: str
 
 
-def is_ragged(file: TextFile) -> bool:
-    """Whether the rows differ in length so often that the file cannot be a table."""
-    rows = _first_rows(file, _commonest_delimiter(file))
-    widths = Counter(len(row) for row in rows[1:] if any(row))
-    return len(widths) > 2 and widths.most_common(1)[0][1] < 0.7 * widths.total()
+def has_a_basket_a_line(file: TextFile) -> bool:
+    """Whether the file is numbers between blanks, or so ragged that it cannot be a table."""
+    delimiter = _commonest_delimiter(file)
+    rows = [row for row in _first_rows(file, delimiter) if any(row)]
+    if delimiter == " ":
+        return _is_numbers(rows)
+    widths = Counter(map(len, rows[1:]))
+    is_ragged = len(widths) > 2 and widths.most_common(1)[0][1] < 0.7 * widths.total()
+    return is_ragged and not any(map(KEY_NAME.fullmatch, map(FOLDS[-1], rows[0])))
 
 
 def table(files: list[TextFile], options: SourceOptions) -> Value:
@@ -46,7 +50,10 @@ def table(files: list[TextFile], options: SourceOptions) -> Value:
 
 
 def baskets_by_line(files: list[TextFile], options: SourceOptions) -> Value:
-    return union([_lines(file, options) for file in files])
+    alike: dict[tuple[str, int, tuple[int, ...]], list[Path]] = {}
+    for file in files:
+        alike.setdefault(_line_form(file, options), []).append(file.path)
+    return union([_lines(paths, *form) for form, paths in alike.items()])
 
 
 def union(parts: list[Step]) -> Value:
@@ -74,12 +81,11 @@ def _csv(paths: list[Path], names: tuple[str, ...], delimiter: str, skip: int) -
     return step("sources/csv", values)
 
 
-def _lines(file: TextFile, options: SourceOptions) -> Step:
-    delimiter, excluded = (
-        options.item_separator or _commonest_delimiter(file),
-        options.exclude_column,
-    )
-    skip, places = 0, []
+def _line_form(file: TextFile, options: SourceOptions) -> tuple[str, int, tuple[int, ...]]:
+    """The delimiter, the rows above the first basket, and the places of the excluded cells."""
+    excluded, places = options.exclude_column, []
+    delimiter = options.item_separator or _sole_delimiter(file)
+    skip = int([row[:1] for row in _first_rows(file, delimiter)[:1]] == [["sep="]])
     if excluded:
         header = headers.find_header(_first_rows(file, delimiter), excluded)
         names = list(map(FOLDS[-1], header.names)) if header else []
@@ -90,14 +96,32 @@ def _lines(file: TextFile, options: SourceOptions) -> Step:
                 )
             skip = header.rows_above + 1
             places.append(names.index(FOLDS[-1](name)) + 1)
+    return delimiter, skip, tuple(places)
+
+
+def _sole_delimiter(file: TextFile) -> str:
+    """With no header to go by, a wrong delimiter would not show. So doubt is an error."""
+    delimiter, split_rows = _commonest_delimiter(file), _split_rows(file)
+    rivals = [d for d, rows in split_rows.items() if rows == split_rows.get(delimiter) != 0]
+    rows = _first_rows(file, delimiter)
+    may_be_names = delimiter == " " and _ending(file) != ".dat" and not _is_numbers(rows)
+    if len(rivals) > 1 or (may_be_names and any(len(row) > 1 for row in rows)):
+        raise InputError(
+            f"It is not clear what separates the items in {file.name}. "
+            f"Give --item-separator, such as {delimiter!r}."
+        )
+    return delimiter
+
+
+def _lines(paths: list[Path], delimiter: str, skip: int, places: tuple[int, ...]) -> Step:
     stop = "".join(f"\\x{{{ord(character):x}}}" for character in delimiter)
     values: dict[str, Value] = {
-        "paths": literal_paths([file.path]),
+        "paths": literal_paths(paths),
         "skip": skip,
         "line": Snippet("replace(line, chr(9), ' ')" if delimiter == " " else "line"),
         "delimiter": delimiter,
         "cell": f'(?:^|{stop})( *"(?:[^"]|"")*" *|[^{stop}]*)',
-        "excluded": tuple(places),
+        "excluded": places,
         "blanks": BLANKS,
     }
     return step("sources/basket_lines", values)
@@ -117,11 +141,22 @@ def _header(file: TextFile, wanted: list[str]) -> tuple[Header, str]:
 
 def _commonest_delimiter(file: TextFile) -> str:
     """The one that splits the most rows. Where none splits any, a CSV has one cell a row."""
-    split_rows = {d: sum(len(row) > 1 for row in _first_rows(file, d)) for d in _DELIMITERS}
+    split_rows, ending = _split_rows(file), _ending(file)
     commonest = max(split_rows, key=lambda delimiter: split_rows[delimiter])
-    ending = Path(file.name.lower().removesuffix(".gz")).suffix
     is_spaced = not split_rows[commonest] or (ending == ".dat" and commonest == "\t")
     return " " if is_spaced and ending not in (".csv", ".tsv") else commonest
+
+
+def _split_rows(file: TextFile) -> dict[str, int]:
+    return {d: sum(len(row) > 1 for row in _first_rows(file, d)) for d in _DELIMITERS}
+
+
+def _ending(file: TextFile) -> str:
+    return Path(file.name.lower().removesuffix(".gz")).suffix
+
+
+def _is_numbers(rows: list[list[str]]) -> bool:
+    return "".join(map("".join, rows)).isdigit()
 
 
 def _first_rows(file: TextFile, delimiter: str) -> list[list[str]]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import shutil
 import sys
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from fpm_sql.options import SourceOptions
 from fpm_sql.sources import delimited, logs, text_files, workbooks
 from fpm_sql.sources.delimited import TextFile, literal_paths
 from fpm_sql.sources.relation import Relation
-from fpm_sql.steps import Snippet, Value, step
+from fpm_sql.steps import Name, Snippet, Step, step
 from fpm_sql.text import counted, near_matches, user_path
 
 _KINDS = {
@@ -28,8 +29,10 @@ _SIGNATURES = {
     b"PAR1": "parquet",
     b"SQLite format 3": "sqlite",
     b"PK\x03\x04": "excel",
-    b"{": "json",
+    **dict.fromkeys((b"{", b"[{", b'["'), "json"),
 }
+
+_GUESSED_TYPES = r"^(UUID|DATE|TIME(STAMP)?( WITH TIME ZONE)?)\b"
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,13 @@ def relation(executor: Executor, files: Files, options: SourceOptions) -> Relati
         raise InputError(f"{files.name} takes no --table or --query. Use --where to choose rows.")
     if kind == "excel":
         return workbooks.sheet(executor, paths[0], options)
+    if kind == "json" and not any(text_files.head(path).strip() for path in paths):
+        raise InputError(f"{files.name} is empty.")
     if kind == "text":
         found = _text(executor, paths, files.name, options)
     else:
-        reader = step(f"sources/{kind}", {"paths": literal_paths(paths), **_zipping(paths)})
+        reader = step("sources/parquet", {"paths": literal_paths(paths)})
+        reader = _json(executor, paths) if kind == "json" else reader
         found = Relation(reader, files.name, reader)
     return replace(found, portable_value=None) if is_stream else found
 
@@ -114,7 +120,7 @@ def _text(executor: Executor, paths: list[Path], name: str, options: SourceOptio
     layout = options.layout
     if layout is None and not (options.basket or options.item):
         is_fimi = paths[0].name.lower().removesuffix(".gz").endswith(".dat")
-        layout = "lines" if is_fimi or delimited.is_ragged(copies[0]) else None
+        layout = "lines" if is_fimi or delimited.has_a_basket_a_line(copies[0]) else None
     read = delimited.baskets_by_line if layout == "lines" else delimited.table
     is_readable_in_place = is_plain and not any(map(text_files.is_zipped, paths))
     return Relation(
@@ -127,10 +133,18 @@ def _text(executor: Executor, paths: list[Path], name: str, options: SourceOptio
     )
 
 
-def _zipping(paths: list[Path]) -> dict[str, Value]:
-    return {
-        "compression": Snippet("'gzip'" if text_files.is_zipped(paths[0]) else "'uncompressed'")
-    }
+def _json(executor: Executor, paths: list[Path]) -> Step:
+    """DuckDB would take strings for times and UUIDs, and so merge some. They stay text."""
+    compression = "gzip" if text_files.is_zipped(paths[0]) else "uncompressed"
+    values = {"paths": literal_paths(paths), "compression": compression}
+    guessed = executor.columns(step("sources/json", values))
+    columns = tuple(
+        Snippet("$name := $type", name=Name(c.name), type=re.sub(_GUESSED_TYPES, "VARCHAR", c.type))
+        for c in guessed
+    )
+    is_bare = [column.name for column in guessed] == ["json"]
+    values["columns"] = Snippet("struct_pack($columns)", columns=columns)
+    return step("sources/typed_json", values | {"records": "false" if is_bare else "true"})
 
 
 def _kind_by_content(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.options import SourceOptions
+from fpm_sql.sources.headers import FOLDS, ITEM_NAME
 from fpm_sql.sources.relation import Relation
 from fpm_sql.steps import Value, Verbatim
 
@@ -29,9 +31,13 @@ def frame(given: Any, options: SourceOptions) -> Frame | None:
     """What can be read only once, such as a generator, is read now."""
     library = type(given).__module__.lstrip("_").partition(".")[0]
     if library == "pandas" and hasattr(given, "columns"):
-        is_one_hot = options.layout == "one-hot" or (options.layout is None and not options.item)
+        is_one_hot = options.layout == "one-hot" or not (
+            options.layout or options.item or options.bins
+        )
         if is_one_hot and not (options.where or options.basket or options.exclude_column):
-            return _one_hot(given) or Frame(given, "the data frame")
+            return _one_hot(given, takes_counts=options.layout is not None) or Frame(
+                given, "the data frame"
+            )
     if library == "polars" and not hasattr(given, "collect_schema"):
         given = given.to_frame(given.name or "items")
     if library in ("duckdb", "polars") or (library == "pandas" and hasattr(given, "columns")):
@@ -40,15 +46,52 @@ def frame(given: Any, options: SourceOptions) -> Frame | None:
         return Frame(pa.table({"items": given}), "the baskets", "lines")
     if library != "pandas" and hasattr(given, "__arrow_c_stream__"):
         return Frame(pa.table(given), "the table")
-    if isinstance(given, np.ndarray) and given.dtype == bool and given.ndim == 2:
+    if library == "scipy":
+        matrix = (given != 0).tocsc()
+        columns = np.split(matrix.indices, matrix.indptr[1:-1])
+        return _from_columns(columns, list(range(len(columns))), matrix.shape[0])
+    is_matrix = isinstance(given, np.ndarray) and given.ndim == 2
+    if is_matrix and (given.dtype == bool or options.layout == "one-hot"):
         columns = [np.flatnonzero(column) for column in given.T]
         return _from_columns(columns, list(range(len(columns))), len(given))
     if isinstance(given, Mapping):
-        rows = {"basket": _array(list(given)), "items": _lists(given.values())}
-        return Frame(pa.table(rows), "the baskets")
+        return _from_mapping(given, options)
     if isinstance(given, Iterable) and not isinstance(given, bytes):
-        return Frame(pa.table({"items": _lists(given)}), "the baskets", "lines")
+        return _from_rows(iter(given), options)
     return None
+
+
+def _from_mapping(given: Mapping[Any, Any], options: SourceOptions) -> Frame:
+    """Baskets by their keys, or columns by their names."""
+    names = [FOLDS[-1](key) for key in given if isinstance(key, str)]
+    has_columns = options.item or options.layout not in (None, "lines")
+    if has_columns or any(map(ITEM_NAME.fullmatch, names)):
+        return _from_named_columns(given)
+    return Frame(
+        pa.table({"basket": _array(list(given)), "items": _lists(given.values())}), "the baskets"
+    )
+
+
+def _from_rows(rows: Iterator[Any], options: SourceOptions) -> Frame:
+    """Baskets, or records: dicts, or under the long layout (basket, item) pairs."""
+    first = list(islice(rows, 1))
+    if first and isinstance(first[0], Mapping):
+        records = [*first, *rows]
+        names = dict.fromkeys(name for record in records for name in record)
+        return _from_named_columns({name: [r.get(name) for r in records] for name in names})
+    if options.layout in (None, "lines"):
+        return Frame(pa.table({"items": _lists(chain(first, rows))}), "the baskets", "lines")
+    pairs = [*first, *rows]
+    if options.layout != "long" or any(isinstance(p, str) or len(p) != 2 for p in pairs):
+        raise InputError("A list holds baskets, dicts, or with layout='long' (basket, item) pairs.")
+    return _from_named_columns({"basket": [p[0] for p in pairs], "item": [p[1] for p in pairs]})
+
+
+def _from_named_columns(columns: Mapping[Any, Any]) -> Frame:
+    if len({len(values) for values in columns.values()}) > 1:
+        raise InputError("The columns differ in length.")
+    arrays = {str(name): _array(values, f"The column {name!r}") for name, values in columns.items()}
+    return Frame(pa.table(arrays), "the table")
 
 
 def relation(executor: Executor, given: Frame) -> Relation:
@@ -76,6 +119,8 @@ def _as_arrow(data: Any) -> pa.Table:
 
 
 def _dense(column: Any) -> Any:
+    if column.dtype == object and any(isinstance(cell, frozenset) for cell in column.head(100)):
+        return column.map(list, na_action="ignore")
     return column.sparse.to_dense() if hasattr(column.dtype, "fill_value") else column
 
 
@@ -95,17 +140,19 @@ def _without_nan(table: pa.Table) -> pa.Table:
     return pa.table([cleaned(column) for column in table.columns], names=table.column_names)
 
 
-def _one_hot(data: Any) -> Frame | None:
+def _one_hot(data: Any, *, takes_counts: bool) -> Frame | None:
     """mlxtend's frames, a column at a time, so that a sparse one is never made dense."""
     holders = []
     for _, column in data.items():
         is_sparse = getattr(column.dtype, "fill_value", None) == 0
         values = np.asarray(column.array.sp_values if is_sparse else column)
-        if values.dtype.kind not in "biuf" or (
-            values.dtype != bool and not np.isin(values, (0, 1)).all()
-        ):
+        if values.dtype.kind not in "biuf":
             return None
-        places = np.flatnonzero(values)
+        distinct = np.unique(np.nan_to_num(values)) if values.dtype != bool else np.arange(2)
+        is_like_a_key = len(distinct) == len(data) > 3
+        if not (np.isin(distinct, (0, 1)).all() or (takes_counts and not is_like_a_key)):
+            return None
+        places = np.flatnonzero(values > 0)
         holders.append(column.array.sp_index.indices[places] if is_sparse else places)
     return _from_columns(holders, list(data.columns), len(data)) if holders else None
 

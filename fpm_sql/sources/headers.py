@@ -12,6 +12,13 @@ MOST_TITLE_ROWS = 20
 # From the strictest to the loosest reading of a name.
 FOLDS = (str, str.lower, lambda name: re.sub(r"[\s_-]+", "", name.lower()))
 
+# Names, in the loosest reading, that say what a column is.
+KEY_NAME = re.compile(
+    r"(order|basket|transaction|invoice|receipt|cart|ticket|session|visit|txn|t(?=id))"
+    r"(id|no|nr|num|number|key)?"
+)
+ITEM_NAME = re.compile(r"(items?|products?|sku|stockcode|article|page)(id|no|name|code|key)?")
+
 
 class Header(NamedTuple):
     names: list[str]

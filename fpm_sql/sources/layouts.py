@@ -61,7 +61,8 @@ def item_column(choice: Choice, options: SourceOptions) -> Column:
     first = choice.items[0]
     if choice.layout in ("wide", "one-hot") or (options.item_separator and not first.element):
         return TEXT
-    return TEXT if _mixes_types(choice) else first.element or first
+    widest = next((column for column in choice.items if column.kind == "double"), first)
+    return TEXT if _mixes_types(choice) else first.element or widest
 
 
 def exact(column: Column, value: Value) -> Value:
@@ -101,7 +102,9 @@ def _is_list(choice: Choice, options: SourceOptions) -> bool:
 
 
 def _mixes_types(choice: Choice) -> bool:
-    return len({column.type for column in choice.items}) > 1
+    """Numbers do not count: in a padded frame, the columns with gaps have become floats."""
+    types = {"number" if c.kind in NUMERIC_KINDS else c.type for c in choice.items}
+    return len(types) > 1
 
 
 def _as_text(column: Column) -> Value:

@@ -1,7 +1,9 @@
 """Web server logs: Common and Combined (Apache, nginx) and W3C extended (IIS)."""
 
+import json
 import re
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -88,9 +90,10 @@ def _start(path: Path) -> bytes:
 
 @cache
 def _robot_matches() -> tuple[Value, ...]:
-    from crawleruseragents import CRAWLER_USER_AGENTS_DATA
-
-    patterns = [robot["pattern"] for robot in CRAWLER_USER_AGENTS_DATA]
+    # Importing the package would read its list in the locale's encoding, which fails under ASCII.
+    package = find_spec("crawleruseragents")
+    listing = Path(str(package and package.origin)).with_name("crawler-user-agents.json")
+    patterns = [robot["pattern"] for robot in json.loads(listing.read_bytes())]
     return tuple(
         Snippet("regexp_matches(agent, $any)", any="|".join(patterns[at : at + _PATTERNS_AT_ONCE]))
         for at in range(0, len(patterns), _PATTERNS_AT_ONCE)

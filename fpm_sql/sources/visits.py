@@ -12,9 +12,10 @@ from fpm_sql.steps import Snippet, Step, Value, step
 TYPED = Snippet("epoch_us(time)")
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MOST_SECONDS = 1e11
+_LIKE_DATES = range(19000101, 21000101)
 _CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %H:%M:%S.%f", "")
 _DATES = {
-    "named months": (
+    "unmistakable": (
         "%d %b %Y",
         "%d %B %Y",
         "%b %d, %Y",
@@ -22,22 +23,23 @@ _DATES = {
         "%d-%b-%y",
         "%d-%b-%Y",
         "%Y%m%d",
+        "%Y-%m-%d",
     ),
     "day first": ("%d/%m/%y", "%d/%m/%Y", "%d.%m.%y", "%d.%m.%Y", "%d-%m-%Y"),
     "month first": ("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y"),
 }
+_ISO_TIME = r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d?:\d\d(:\d\d(\.\d+)?)?)?"
+# DuckDB's cast ignores what it does not know at the end, so the whole text is matched first.
 # A time with no zone is taken as it stands, whatever the connection's zone is.
-_ISO = (
-    r"if(regexp_matches(time, '^\d{4}[-/]\d\d?[-/]\d'), "
-    "epoch_us(TRY_CAST(time AS TIMESTAMP)), NULL)"
+_ISO = Snippet(
+    "CASE WHEN regexp_full_match(time, $plain) THEN epoch_us(TRY_CAST(time AS TIMESTAMP)) "
+    "WHEN regexp_full_match(time, $zoned) THEN epoch_us(TRY_CAST(time AS TIMESTAMPTZ)) END",
+    plain=_ISO_TIME + "( ?(Z|UTC|GMT))?",
+    zoned=_ISO_TIME + r" ?[+-]\d\d(:?\d\d)?",
 )
-_SECONDS = (
-    r"if(regexp_full_match(time, '\d{9,10}(\.\d+)?'), "
-    "CAST(CAST(time AS DOUBLE) * 1e6 AS BIGINT), NULL)"
-)
-_ISO_WITH_ZONE = (
-    r"if(regexp_matches(time, '^\d{4}.*:.*\d ?([+-]\d\d(:?\d\d)?|Z)$'), "
-    f"epoch_us(TRY_CAST(time AS TIMESTAMPTZ)), {_ISO})"
+_SECONDS = Snippet(
+    "if(regexp_full_match(time, $digits), CAST(CAST(time AS DOUBLE) * 1e6 AS BIGINT), NULL)",
+    digits=r"\d{9,10}(\.\d+)?",
 )
 
 
@@ -53,8 +55,11 @@ def microseconds(executor: Executor, events: Step, time: Column, options: Source
         return TYPED
     if time.kind in NUMERIC_KINDS:
         largest = executor.fetch_row(step("sources/time_range", events=events))["largest"]
-        if (largest or 0) > _MOST_SECONDS:
-            raise InputError(f"--time: {time.name!r} is too large to be seconds. Use a timestamp.")
+        if (largest or 0) > _MOST_SECONDS or int(largest or 0) in _LIKE_DATES:
+            raise InputError(
+                f"--time takes numbers as seconds, and {time.name!r} has {largest:.0f}, which looks "
+                "like something else. Use a timestamp."
+            )
         return Snippet("CAST(CAST(time AS DOUBLE) * 1000000 AS BIGINT)")
     if time.kind != "varchar" or executor.engine.renderer.dialect != "duckdb":
         raise InputError(f"--time needs a timestamp, a date or seconds, not a {time.native_type}.")
@@ -68,7 +73,7 @@ def _parsed(executor: Executor, events: Step, column: str, given_format: str | N
         written = {
             way: _strptime(tuple(map("".join, product(d, _CLOCKS)))) for way, d in _DATES.items()
         }
-        rounds = [{"ISO": Snippet(_ISO_WITH_ZONE), "seconds": Snippet(_SECONDS)}, written]
+        rounds = [{"ISO": _ISO, "seconds": _SECONDS}, written]
     nearest: list[tuple[int, str]] = []
     for ways in rounds:
         values: dict[str, Value] = {
@@ -90,8 +95,8 @@ def _parsed(executor: Executor, events: Step, column: str, given_format: str | N
             return ways[fitting[0]]
         nearest += zip(found["fits"], found["misfits"], strict=True)
     raise InputError(
-        f"The column {column!r} has {max(nearest)[1]!r}, which is not a time written like the "
-        "others. Mend it, or give --time-format, such as '%d/%m/%Y %H:%M'."
+        f"The column {column!r} has {max(nearest)[1]!r}, which fits no known way to write the "
+        "column's times. Mend it, or give --time-format, such as '%d/%m/%Y %H:%M'."
     )
 
 

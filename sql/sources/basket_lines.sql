@@ -17,7 +17,7 @@ WITH split AS (
       )
     END AS cells
   FROM read_csv(
-    $paths, columns = {'line': 'TEXT'}, delim = chr(0), skip = $skip, header = FALSE,
+    $paths, columns = {'line': 'TEXT'}, delim = chr(1), skip = $skip, header = FALSE,
     auto_detect = FALSE, quote = '', escape = '', comment = '', hive_partitioning = FALSE,
     max_line_size = 16000000
   )

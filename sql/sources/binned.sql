@@ -1,12 +1,13 @@
 -- Put the values of each numeric column into bins of equal frequency, named [lowest, highest].
 --
--- Equal values share a bin. A column that has no more values than bins keeps them.
+-- Equal values share a bin. A column that has no more values than bins keeps them,
+-- and a word for a missing value stays as it is.
 -- Reads: cells. Yields: basket, name, text.
 
 WITH numbers AS (
   SELECT name, number, min(text) AS text, count(*) AS size
   FROM cells
-  WHERE text IS NOT NULL
+  WHERE lower(text) NOT IN ('na', 'n/a', 'nan', 'null', '?', '-')
   GROUP BY name, number
 ),
 placed AS (

@@ -1,9 +1,10 @@
 -- One row for each cell, with the name of its column.
 --
--- Reads: rows. Yields: basket, name, text, number.
+-- Reads: rows. Yields: basket, place, name, text, number.
 
 SELECT
   basket,
+  place,
   names[place] AS name,
   item[place] COLLATE "C" AS text,
   CAST($number AS DOUBLE) AS number

@@ -3,4 +3,4 @@
 -- Reads: the files. Yields: their columns.
 
 SELECT *
-FROM read_parquet($paths, union_by_name = TRUE, hive_partitioning = FALSE)
+FROM read_parquet($paths, hive_partitioning = FALSE)

@@ -7,7 +7,10 @@ SELECT
   "user",
   time,
   method,
-  nullif(split_part(target, '?', 1), '') AS page,
+  CASE
+    WHEN starts_with(target, '/') THEN split_part(split_part(target, '?', 1), ';', 1)
+    ELSE nullif(regexp_extract(target, '^\w+://[^/]*(/[^?;]*)', 1), '')
+  END AS page,
   if(contains(target, '?'), target[strpos(target, '?') + 1:], NULL) AS query,
   status,
   bytes,

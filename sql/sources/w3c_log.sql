@@ -5,7 +5,7 @@
 WITH numbered AS (
   SELECT row_number() OVER () AS place, filename, ltrim(line, chr(65279)) AS line
   FROM read_csv(
-    $paths, columns = {'line': 'TEXT'}, delim = chr(0), header = FALSE, auto_detect = FALSE,
+    $paths, columns = {'line': 'TEXT'}, delim = chr(1), header = FALSE, auto_detect = FALSE,
     quote = '', escape = '', comment = '', hive_partitioning = FALSE, strict_mode = FALSE,
     store_rejects = TRUE, filename = TRUE, compression = $compression
   )
