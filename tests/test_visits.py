@@ -166,7 +166,8 @@ def test_layouts_and_visits_in_a_warehouse(warehouse):
     assert found(**visits, min_basket_size=2) == bag([["a.b", "c"]])
     others = ["who", "what", "at"]
     assert found(bins=2, exclude_column=others) == bag([["n=[1, 1]"], *[["n=[2, 3]"]] * 2])
-    assert found(layout="one-hot", exclude_column=others) == bag([["n"]] * 3)
+    assert found(layout="one-hot", exclude_column=others, where="n = 1") == bag([["n"]])
+    assert found(item="what", item_separator="c") == bag([["a.b"], [], ["a"]])
 
 
 def test_a_log_under_an_ascii_locale(cli, tmp_path):

@@ -83,7 +83,7 @@ def _construct(node: exp.Expr) -> tuple[str, list[exp.Expr]]:
             return "series", [inner.args["start"], inner.args["end"]]
         case exp.ArrayAgg() if isinstance(inner, exp.Order):
             return "ordered_list", [inner.this, inner.expressions[0].this]
-        case exp.Window() if not node.args.get("order"):
+        case exp.Window() if isinstance(inner, exp.RowNumber) and not node.args.get("order"):
             return "any_order", []
         case exp.Array() if [type(member) for member in node.expressions] == [exp.Null]:
             return "null_list", []

@@ -57,8 +57,8 @@ def microseconds(executor: Executor, events: Step, time: Column, options: Source
         largest = executor.fetch_row(step("sources/time_range", events=events))["largest"]
         if (largest or 0) > _MOST_SECONDS or int(largest or 0) in _LIKE_DATES:
             raise InputError(
-                f"--time takes numbers as seconds, and {time.name!r} has {largest:.0f}, which looks "
-                "like something else. Use a timestamp."
+                f"--time takes numbers as seconds, and {time.name!r} has {largest:.0f}, which "
+                "looks like something else. Use a timestamp."
             )
         return Snippet("CAST(CAST(time AS DOUBLE) * 1000000 AS BIGINT)")
     if time.kind != "varchar" or executor.engine.renderer.dialect != "duckdb":

@@ -1,4 +1,4 @@
--- The level before, named once, as PostgreSQL asks of a recursive query.
+-- The level before, read once, as PostgreSQL asks of a recursive query.
 --
 -- Reads: a level. Yields: its columns.
 
