@@ -1,6 +1,7 @@
 import _thread
 import os
 import random
+import socket
 import subprocess
 import sys
 import threading
@@ -126,3 +127,12 @@ with {session} as session:
     environment = {"PYTHONPATH": str(ROOT / "tests"), "SPARK_LOCAL_IP": "127.0.0.1"}
     environment |= {"PYSPARK_PYTHON": sys.executable}
     subprocess.run([sys.executable, "-c", script], env=os.environ | environment, check=True)
+
+
+@pytest.mark.parametrize("address", ["spark://127.0.0.1:{}", "sc://127.0.0.1:{}/;token=secret"])
+def test_an_unreachable_server(cli, address):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = cli("itemsets", address.format(deaf.getsockname()[1]), "--min-count", "1", status=2)
+    assert "Cannot connect to Spark" in done.stderr
+    assert "secret" not in done.stderr

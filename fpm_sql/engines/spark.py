@@ -3,10 +3,12 @@
 import os
 import re
 import secrets
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 from py4j.protocol import Py4JError
@@ -28,6 +30,8 @@ _KINDS = {
     "binary": "blob",
     "array": "list",
 }
+_DEFAULT_PORTS = {"spark": 7077, "sc": 15002}
+_CONNECT_SECONDS = 10
 _ASSUMED_CORES = 8
 _SUBSTITUTION = "spark.sql.variable.substitute"
 
@@ -169,6 +173,7 @@ def free(checkpoint: DataFrame) -> None:
 
 def session_at(address: str, memory_limit: str | None) -> SparkSession:
     """The process's session, which lasts as long as results may point at it."""
+    _require_listener(address)
     builder = SparkSession.builder.appName("fpm-sql")
     if address.startswith("sc://"):
         builder = builder.remote(address)
@@ -186,6 +191,23 @@ def session_at(address: str, memory_limit: str | None) -> SparkSession:
     except Spark.errors as error:
         reason = str(error).strip().split("\n\tat ")[0]
         raise InputError(f"Cannot start a Spark session at {address}: {reason}") from None
+
+
+def _require_listener(address: str) -> None:
+    """Spark itself would retry an unreachable server for minutes."""
+    remote = re.match(r"(spark|sc)://([^/;]*)", address)
+    if remote is None:
+        return
+    for server in remote[2].split(","):
+        try:
+            place = urlsplit(f"//{server}")
+            target = (place.hostname, place.port or _DEFAULT_PORTS[remote[1]])
+            socket.create_connection(target, _CONNECT_SECONDS).close()
+        except (OSError, ValueError) as error:
+            failure = f"Cannot connect to Spark at {server}: {error}"
+        else:
+            return
+    raise InputError(failure)
 
 
 def _column(name: str, data_type: Any) -> Column:
