@@ -107,7 +107,7 @@ def _statements(plan: Plan, options: ScriptOptions, renderer: Renderer) -> str:
 def _longer_levels(plan: Plan, levels: list[Step], renderer: Renderer) -> str:
     """The step is written once: in DuckDB as a macro, elsewhere as a view on a view that moves."""
     engine = _ENGINES[renderer.dialect]
-    before = step("standalone/named_level") if engine.has_macros else given("last_level")
+    before = Snippet("query_table(level_table)") if engine.has_macros else Name(_LAST_LEVEL)
     body = renderer.select(standalone.next_level(plan, before))
     kind = (
         f"MACRO {_NEXT_LEVEL}(level_table) AS TABLE"

@@ -5,7 +5,7 @@ from fpm_sql.miners import levelwise
 from fpm_sql.miners.levelwise import Level, Plan
 from fpm_sql.patterns import itemsets, rules
 from fpm_sql.patterns.rules import RuleSearch
-from fpm_sql.steps import Step, step
+from fpm_sql.steps import Name, Step, Value, step
 
 
 def level_2(plan: Plan) -> Step:
@@ -13,15 +13,17 @@ def level_2(plan: Plan) -> Step:
     return _packed(pairs).named("level_2").stored()
 
 
-def next_level(plan: Plan, level: Step) -> Step:
-    """The level after this one, as one statement."""
-    previous = step("standalone/previous", level=level)
-    parent_covers = step("standalone/parent_covers", level=level)
+def next_level(plan: Plan, level: Value, **reads: Step) -> Step:
+    """The level after the one that stands in `level`, as one statement."""
+    previous = step("standalone/previous", {"level": level}, **reads)
+    parent_covers = step("standalone/parent_covers", {"level": level}, **reads)
     return _packed(plan.level_after(Level(previous, parent_covers)))
 
 
 def found_by_recursion(plan: Plan) -> Step:
-    values = {"next_level": next_level(plan, step("standalone/level_before"))}
+    values = {
+        "next_level": next_level(plan, Name("before"), before=step("standalone/level_before"))
+    }
     return levelwise.found([plan.singles, step("standalone/levels", values, level_2=level_2(plan))])
 
 

@@ -3,5 +3,5 @@
 -- Reads: level. Yields: id, word, bits.
 
 SELECT id, word, bits
-FROM level
+FROM $level
 WHERE word IS NOT NULL

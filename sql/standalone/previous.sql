@@ -3,5 +3,5 @@
 -- Reads: level. Yields: the columns of frequent.
 
 SELECT id, parent, code, rank, codes, count, threshold
-FROM level
+FROM $level
 WHERE word IS NULL
