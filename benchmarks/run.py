@@ -37,7 +37,7 @@ SQL = [
 SCALE = [
     Workload("generated_1M_1000", 50),
     Workload("generated_10M_1000", 500),
-    Workload("generated_50M_1000", 2500),
+    Workload("generated_26M_1000", 1300),
     Workload("generated_10M_10000", 50),
     Workload("generated_10M_100000", 5),
     Workload("generated_10M_1000", 500, threads=1),
@@ -51,7 +51,7 @@ SPARK = [
     Workload("chess", 1598),
     Workload("mushroom", 407),
     Workload("retail", 9),
-    Workload("generated_10M_1000", 500),
+    Workload("generated_5M_1000", 1000),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 import servers
 
 COLUMNS = {"table": "lines", "basket": "basket", "item": "item"}
+_LARGE_LINES = 4_000_000
+_PATIENCE = 6
 SELF_JOIN = """
 SELECT ARRAY[a.item, b.item] AS items, count(*) AS count
 FROM lines AS a JOIN lines AS b ON a.basket = b.basket AND a.item < b.item
@@ -84,9 +87,28 @@ def _spark_row(session: Any, workload: Workload, lines: int) -> dict[str, str]:
         )
         return model.freqItemsets.withColumnRenamed("freq", "count").toArrow()
 
-    warm_up = lines < 5_000_000
-    (our_time, found), (their_time, theirs) = timed(ours, warm_up), timed(mllib, warm_up)
-    return _row(workload, lines, "MLlib", our_time, their_time, found, theirs)
+    our_time, found = timed(ours)
+    if lines < _LARGE_LINES:
+        their_time, theirs = timed(mllib)
+        return _row(workload, lines, "MLlib", our_time, their_time, found, theirs)
+
+    # On large input MLlib gets one run, which is stopped once it has lost by far.
+    patience = _PATIENCE * our_time
+    stopper = threading.Timer(patience, session.interruptAll)
+    stopper.start()
+    try:
+        their_time, theirs = timed(mllib, warm_up=False)
+        stopper.cancel()
+        return _row(workload, lines, "MLlib", our_time, their_time, found, theirs)
+    except Exception:
+        if not stopper.finished.wait(5):
+            raise
+    local = fpm_sql.Baskets(session.table("lines").toArrow()).itemsets(min_count=workload.min_count)
+    row = _row(workload, lines, "MLlib", our_time, patience, found, local.to_arrow())
+    return row | {
+        "MLlib": f"stopped at {patience:.0f} s",
+        "MLlib / fpm-sql": f"**over {_PATIENCE}x**",
+    }
 
 
 def _export(database: Path, workload: Workload, path: str) -> int:
