@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from fpm_sql.engines.spark import Spark
     from fpm_sql.miners.fp_growth.search import Notes
 
-# At about 20 bytes a line, a group then takes about 1 GB on its executor.
+# At about 30 bytes a line, a group then takes about 1.5 GB on its executor.
 _MOST_GROUP_LINES = 50_000_000
 _LINES_PER_PARCEL = 1 << 20
 _PARCELS = "grp INT, numbers ARRAY<INT>, ranks ARRAY<INT>"
