@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
 
 if TYPE_CHECKING:
-    from fpm_sql.api import Baskets
+    from fpm_sql.api.baskets import Baskets
+    from fpm_sql.api.found import Itemsets, Rules, load
+    from fpm_sql.report.page import Report
     from fpm_sql.results.result import Result
     from fpm_sql.tools.demo import demo
     from fpm_sql.tools.macros import install, uninstall
@@ -17,17 +19,25 @@ __all__ = [
     "EngineError",
     "FpmError",
     "InputError",
+    "Itemsets",
     "Profile",
+    "Report",
     "Result",
+    "Rules",
     "TooManyResults",
     "demo",
     "install",
+    "load",
     "uninstall",
 ]
 
 # These load on first use, so that `fpm-sql --help` does not wait for DuckDB.
 _HOMES = {
-    "Baskets": "api",
+    "Baskets": "api.baskets",
+    "Itemsets": "api.found",
+    "Rules": "api.found",
+    "load": "api.found",
+    "Report": "report.page",
     "Profile": "tools.profile",
     "Result": "results.result",
     "demo": "tools.demo",

@@ -11,6 +11,8 @@ import pyarrow as pa
 
 def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
     array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    if pa.types.is_boolean(array.type):
+        return as_numpy(array.cast(pa.int8())).view(bool)
     return np.from_dlpack(array)
 
 
@@ -22,6 +24,12 @@ def as_arrow(values: Any) -> "pa.Array[Any]":
 def empty(length: int, dtype: type) -> Any:
     """An array from Arrow's pool, which reuses memory that NumPy would fault in afresh."""
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def first_members(lists: "pa.ChunkedArray[Any]") -> Any:
+    """The first member of each integer list, none of which is empty."""
+    chunks = [as_numpy(c.values)[as_numpy(c.offsets)[:-1]] for c in lists.chunks if len(c)]
+    return np.concatenate([np.empty(0, np.int32), *chunks])
 
 
 def flattened(lists: Any) -> tuple[Any, Any]:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
-from fpm_sql.options import RunOptions
+from fpm_sql.options.commands import RunOptions
 from fpm_sql.progress import ProgressBar
 from fpm_sql.steps import Step, Verbatim, given
 from fpm_sql.trace import Statement
@@ -41,6 +41,7 @@ class _Run:
     cancelled: threading.Event = field(default_factory=threading.Event)
     stage: tuple[str, Callable[[], float | None]] = ("starting", lambda: None)
     closing: ExitStack = field(default_factory=ExitStack)
+    stored: list[tuple["Executor", Step]] = field(default_factory=list)
 
 
 class Executor:
@@ -57,8 +58,10 @@ class Executor:
     @cached_property
     def local(self) -> "Executor":
         """An executor on a DuckDB in this process, for the rest of this run."""
-        if isinstance(self.engine, duckdb.DuckDB):
-            return self
+        return self if isinstance(self.engine, duckdb.DuckDB) else self.another()
+
+    def another(self) -> "Executor":
+        """An executor on a new, empty DuckDB."""
         engine = duckdb.in_memory(self.options.threads, self.options.memory_limit)
         return Executor(self._run.closing.enter_context(engine), self.options, self._run)
 
@@ -99,6 +102,7 @@ class Executor:
             with self.traced(step, select, self.engine.storing(name, select)) as rows:
                 rows.append(self.engine.store(name, select))
             self._scratch[step.name] = rows[0]
+            self._run.stored.append((self, step))
         return self._scratch[step.name]
 
     def fetch(self, step: Step) -> pa.Table:
@@ -107,6 +111,7 @@ class Executor:
             table = self.fetch(replace(step, is_stored=False))
             self.register(step.name, table)
             self._scratch[step.name] = len(table)
+            self._run.stored.append((self, step))
             return table
         select = self.reading(step)
         with self.traced(step, select, select) as rows:
@@ -140,7 +145,27 @@ class Executor:
 
     def register(self, name: str, table: Any) -> Step:
         self.engine.register(self.scratch_name(given(name)), table)
-        return given(name)
+        return given(name).grouped(isinstance(table, pa.Table) and "grp" in table.column_names)
+
+    def taken_from(self, other: "Executor", step: Step) -> Step:
+        """Another executor's step, as this one can read it."""
+        return step if other is self else self.register(step.name, other.fetch(step))
+
+    def store_inputs(self, step: Step) -> None:
+        for earlier in step.statement()[:-1]:
+            if earlier.is_stored:
+                self.store(earlier)
+
+    def mark(self) -> Callable[[], None]:
+        """Give a function that drops the tables made from now on, which frees their names."""
+        kept = len(self._run.stored)
+
+        def drop_the_rest() -> None:
+            while len(self._run.stored) > kept:
+                executor, step = self._run.stored.pop()
+                executor.drop(step)
+
+        return drop_the_rest
 
     def drop(self, step: Step) -> None:
         if self._scratch.pop(step.name, None) is not None:
@@ -197,9 +222,7 @@ class Executor:
             bar.close()
 
     def _select(self, step: Step) -> str:
-        for earlier in step.statement()[:-1]:
-            if earlier.is_stored:
-                self.store(earlier)
+        self.store_inputs(step)
         return self.engine.renderer.select(step)
 
     @contextmanager

@@ -5,7 +5,7 @@ Steps form a graph and run nothing. The executor, the script printer and the mac
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
@@ -41,15 +41,26 @@ class Snippet:
         return f"Snippet({self.template!r}, {self.values!r})"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Step:
-    """A relation. A stored step becomes a scratch table; any other is inlined where it is read."""
+    """A relation. A stored step becomes a scratch table; any other is inlined where it is read.
+
+    The files are written for `--by`, with a column `grp`. A step that reads nothing grouped is
+    rendered without that column.
+    """
 
     file: str | None
     name: str
     reads: Mapping[str, Step] = field(default_factory=dict)
     values: Mapping[str, Value] = field(default_factory=dict)
     is_stored: bool = False
+    is_grouped: bool = False
+
+    def __repr__(self) -> str:
+        return f"Step({self.name!r})"
+
+    def grouped(self, only_if: bool = True) -> Step:
+        return replace(self, is_grouped=only_if)
 
     def stored(self, only_if: bool = True) -> Step:
         return replace(self, is_stored=True) if only_if else self
@@ -65,7 +76,7 @@ class Step:
 
     def inputs(self) -> Iterator[Step]:
         yield from self.reads.values()
-        yield from (value for value in self.values.values() if isinstance(value, Step))
+        yield from _steps_in(tuple(self.values.values()))
 
     def statement(self) -> list[Step]:
         """What one statement for this step holds: the inlined steps, and the tables they read."""
@@ -84,7 +95,15 @@ Value: TypeAlias = (
 
 def step(file: str, values: Mapping[str, Value] | None = None, /, **reads: Step) -> Step:
     """The step in `sql/<file>.sql`. Each keyword is a table that the file reads."""
-    return Step(file, file.rpartition("/")[2], reads, values or {})
+    is_grouped = any(earlier.is_grouped for earlier in reads.values())
+    return Step(file, file.rpartition("/")[2], reads, values or {}, is_grouped=is_grouped)
+
+
+def union(name: str, columns: str, parts: Sequence[Step]) -> Step:
+    """These columns of all the parts, as one relation."""
+    reads = {f"part_{at}": part for at, part in enumerate(parts, start=1)}
+    selects = " UNION ALL ".join(f"SELECT {columns} FROM {role}" for role in reads)
+    return step("coding/union", {"parts": Snippet(f"({selects}) AS parts")}, **reads).named(name)
 
 
 def given(name: str) -> Step:
@@ -99,13 +118,27 @@ def read(file: str, dialect: str = "duckdb") -> str:
     return (own if own.is_file() else shared).read_text(encoding="utf-8")
 
 
+def _steps_in(value: Value) -> Iterator[Step]:
+    if isinstance(value, Step):
+        yield value
+    elif isinstance(value, Snippet | tuple):
+        for member in value if isinstance(value, tuple) else value.values.values():
+            yield from _steps_in(member)
+
+
+def _form(part: Step) -> tuple[object, ...]:
+    return part.file, part.is_stored, [earlier.name for earlier in part.reads.values()]
+
+
 def _in_order(last: Step, seen: dict[str, Step], *, whole_graph: bool) -> list[Step]:
     for earlier in last.inputs():
         if earlier.name in seen:
+            assert _form(earlier) == _form(seen[earlier.name]), f"Two steps are {earlier.name}."
             continue
         if earlier.is_stored and not whole_graph:
             seen[earlier.name] = earlier
         else:
             _in_order(earlier, seen, whole_graph=whole_graph)
+    assert last.name not in seen, f"Two steps are {last.name}."
     seen[last.name] = last
     return list(seen.values())

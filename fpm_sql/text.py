@@ -9,6 +9,7 @@ from pathlib import Path
 # Control characters, line separators and bidirectional overrides all act on a terminal.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _MOST_NAMES_LISTED = 30
+_MOST_LONGER_NAMES = 3
 
 
 def printable(text: str) -> str:
@@ -34,6 +35,9 @@ def near_matches(wanted: str, names: Sequence[str]) -> str:
     """A question that offers the names most like `wanted`, or nothing if none is."""
     by_lower_case = {name.lower(): name for name in names}
     near = difflib.get_close_matches(wanted.lower(), by_lower_case)
+    if len(wanted) > 2:
+        longer = sorted((name for name in by_lower_case if wanted.lower() in name), key=len)
+        near = list(dict.fromkeys([*longer[:_MOST_LONGER_NAMES], *near]))
     return f" Did you mean {listed(by_lower_case[name] for name in near)}?" if near else ""
 
 

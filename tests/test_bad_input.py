@@ -12,7 +12,6 @@ REFUSED = (TooManyResults, duckdb.InvalidInputException)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "Give a threshold"),
         ({"min_support": 0}, "above 0"),
         ({"min_support": -1}, "above 0"),
         ({"min_support": float("nan")}, "above 0"),

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from fpm_sql.miners.fp_growth import miner
+from fpm_sql.miners.fp_growth import loading
 
 OPENING = """
 import sys, duckdb, fpm_sql
@@ -24,7 +24,7 @@ def in_fresh_process(script, **environment):
 
 @pytest.fixture
 def warm_cache():
-    miner.start_loading().result()
+    loading.start().result()
 
 
 def test_a_first_small_job_does_not_wait_for_the_compiler(tmp_path):

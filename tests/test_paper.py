@@ -11,7 +11,7 @@ from fpm_sql.engines import duckdb
 from fpm_sql.executor import Executor
 from fpm_sql.miners import choosing, fpma_ss
 from fpm_sql.miners.levelwise import Level
-from fpm_sql.options import RunOptions
+from fpm_sql.options.commands import RunOptions
 from fpm_sql.sources.lines import find_lines
 from fpm_sql.steps import step
 

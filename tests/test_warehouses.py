@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import oracle
 import pytest
+import shops
 from cases import CASES, check
 from ways import ALGORITHMS, COLUMNS, by_rule, counts, load, mine, spelled
 
@@ -68,6 +69,22 @@ def test_generated_sql(warehouse, way):
     for rule, row in found.items():
         for name, value in oracle.measures(*expected[rule]).items():
             assert row[name] == (value and pytest.approx(value, rel=1e-8)), name
+
+
+@pytest.mark.parametrize("what", ["itemsets", "rules"])
+@pytest.mark.parametrize("way", [*ALGORITHMS, "auto", "script apriori"])
+def test_combinations(warehouse, way, what):
+    def mine_there(connection, options):
+        for table in ("lines", "lookup"):
+            warehouse.copy(connection, table)
+        return warehouse.mine(way, what, **options)
+
+    is_sql, first = " " in way, 1000 * len(way) + 500
+    seeds = range(
+        first, first + max(1, shops.SEEDS // (2 if warehouse.dialect == "postgres" else 12))
+    )
+    for seed in seeds:
+        shops.check(seed, what, mine_there, needs_threshold=is_sql)
 
 
 def test_a_script_printed_from_another_engine_raises_if_its_levels_are_too_few(

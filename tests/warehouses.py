@@ -18,6 +18,9 @@ class Warehouse:
         options |= {"rules": what == "rules", "single_query": form == "query"}
         return self.script(baskets.sql(algorithm=algorithm, **options))
 
+    def load(self, baskets):
+        return self.copy(load(baskets), "lines")
+
     def script(self, sql):
         *setup, last = sql.strip().removesuffix(";").split(";\n")
         for statement in setup:
@@ -34,12 +37,12 @@ class Postgres(Warehouse):
         cursor = self.source.cursor(row_factory=dict_row).execute(statement.encode())
         return cursor.fetchall() if cursor.description else []
 
-    def load(self, baskets):
-        rows = load(baskets).table("lines").to_arrow_table()
-        item = "integer" if pa.types.is_integer(rows["item"].type) else "text"
-        self.sql(f"DROP TABLE IF EXISTS lines; CREATE TABLE lines (basket integer, item {item})")
-        with self.source.cursor().copy("COPY lines FROM STDIN") as copy:
-            for row in zip(*rows.to_pydict().values(), strict=True):
+    def copy(self, connection, table):
+        rows = connection.table(table)
+        columns = ", ".join(f"{n} {t}" for n, t in zip(rows.columns, rows.types, strict=True))
+        self.sql(f"DROP TABLE IF EXISTS {table}; CREATE TABLE {table} ({columns})")
+        with self.source.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+            for row in rows.fetchall():
                 copy.write_row(row)
         return self
 
@@ -54,9 +57,9 @@ class Spark(Warehouse):
     def sql(self, statement):
         return [row.asDict() for row in self.source.sql(statement).collect()]
 
-    def load(self, baskets):
-        rows = load(baskets).table("lines").to_arrow_table()
-        self.source.createDataFrame(rows).coalesce(2).createOrReplaceTempView("lines")
+    def copy(self, connection, table):
+        rows = connection.table(table).to_arrow_table()
+        self.source.createDataFrame(rows).coalesce(2).createOrReplaceTempView(table)
         return self
 
     def objects(self):

@@ -6,9 +6,20 @@ from typing import Any
 
 import click
 
-from fpm_sql.options import Options, Spec, flag
+from fpm_sql.options.base import Options, Spec, flag
 
-GROUPS = ("Source", "Files", "Mining", "Rules", "Script", "Output", "Running")
+GROUPS = (
+    "Source",
+    "Files",
+    "Mining",
+    "Rules",
+    "Business",
+    "Recommending",
+    "Backtest",
+    "Script",
+    "Output",
+    "Running",
+)
 _METAVARS = {int: "N", float: "NUMBER"}
 
 

@@ -12,6 +12,9 @@ from fpm_sql.errors import InputError
 from fpm_sql.rendering import Renderer, enclosed
 from fpm_sql.steps import Verbatim, step
 
+INTEGER_KINDS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
+NUMERIC_KINDS = (*INTEGER_KINDS, "ubigint", "hugeint", "float", "double", "decimal")
+
 
 class Column(NamedTuple):
     name: str
@@ -21,6 +24,9 @@ class Column(NamedTuple):
     # The type in the column's own engine.
     native_type: str
     element: "Column | None" = None
+
+
+TEXT = Column("item", "VARCHAR", "varchar", "text")
 
 
 class Engine(ABC):
@@ -92,9 +98,14 @@ class Engine(ABC):
     def schemas(self, qualifiers: tuple[str, ...]) -> list[tuple[Any, ...]]:
         return self.rows(self.renderer.select(step("sources/schemas")))
 
+    def comment(self, table: tuple[str, ...]) -> str | None:
+        """The comment on a table, by its full name."""
+        found = self.rows(self.renderer.select(step("stored/comment", {"name": table})))
+        return found[0][0] if found else None
+
+    @abstractmethod
     def register(self, name: str, table: Any) -> None:
         """Show a table from Python to the engine, until the end of the transaction."""
-        raise NotImplementedError
 
     def progress(self) -> float | None:
         return None

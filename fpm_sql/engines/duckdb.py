@@ -37,7 +37,7 @@ class DuckDB(Engine):
         self.connection = connection
         self.is_lent = is_lent
         self.renderer = DUCKDB.for_lent_connection() if is_lent else DUCKDB
-        self._registered: list[str] = []
+        self._registered: set[str] = set()
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql).fetchall()
@@ -66,7 +66,7 @@ class DuckDB(Engine):
             raise
 
     def register(self, name: str, table: Any) -> None:
-        self._registered.append(name)
+        self._registered.add(name)
         self.connection.register(name, table)
 
     def interrupt(self) -> None:

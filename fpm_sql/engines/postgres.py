@@ -1,11 +1,11 @@
 """PostgreSQL, through psycopg."""
 
+import io
 import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import psycopg
 import pyarrow as pa
@@ -18,7 +18,7 @@ from pyarrow import csv
 from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import InputError
 from fpm_sql.rendering import DUCKDB, POSTGRES
-from fpm_sql.steps import Value, step
+from fpm_sql.steps import Name, Value, step
 
 _CONNECT_SECONDS = 10
 _BATCH_BYTES = 4 << 20
@@ -42,6 +42,13 @@ _TYPES = {
 # What comes as other than text, by type number: bool, int8, int2, int4, float8 and int4[].
 _ARROW_TYPES = {16: pa.bool_(), 20: pa.int64(), 21: pa.int16(), 23: pa.int32(), 701: pa.float64()}
 _INTEGER_ARRAY = 1007
+_NATIVE_TYPES = {
+    pa.int16(): "smallint",
+    pa.int32(): "integer",
+    pa.int64(): "bigint",
+    pa.float64(): "double precision",
+    pa.bool_(): "boolean",
+}
 # All but the last fix how values are spelled. JIT compilation takes longer than most of our steps.
 _SETTINGS = {
     "client_encoding": "UTF8",
@@ -105,14 +112,24 @@ class Postgres(Engine):
         with self.connection.transaction():
             return self.plan(select)
 
-    def load(self, table: str, csv_file: Path) -> None:
-        with (
-            self._cursor() as cursor,
-            cursor.copy(f"COPY {table} FROM STDIN (FORMAT csv)".encode()) as copy,
-            csv_file.open("rb") as file,
-        ):
-            while chunk := file.read(_BATCH_BYTES):
+    def load(self, table: str, csv_file: IO[bytes]) -> None:
+        sql = f"COPY {table} FROM STDIN (FORMAT csv)"
+        with self._cursor() as cursor, cursor.copy(sql.encode()) as copy:
+            while chunk := csv_file.read(_BATCH_BYTES):
                 copy.write(chunk)
+
+    def register(self, name: str, table: pa.Table) -> None:
+        columns = ", ".join(
+            f"{POSTGRES.value(Name(field.name))} {native_type(field.type)}"
+            for field in table.schema
+        )
+        self.rows(f"DROP TABLE IF EXISTS pg_temp.{name}; CREATE TEMP TABLE {name} ({columns})")
+        cells = pa.table([_as_cells(column) for column in table.columns], table.column_names)
+        text = io.BytesIO()
+        csv.write_csv(cells, text, csv.WriteOptions(include_header=False))
+        text.seek(0)
+        self.load(name, text)
+        self.rows(f"ANALYZE pg_temp.{name}")
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Iterator[None]:
@@ -221,6 +238,19 @@ def connected(address: str, memory_limit: str | None) -> Iterator[Postgres]:
         yield Postgres(connection, memory_limit, is_lent=False)
 
 
+def native_type(arrow_type: pa.DataType) -> str:
+    if pa.types.is_list(arrow_type):
+        return f"{native_type(arrow_type.value_type)}[]"
+    return _NATIVE_TYPES.get(arrow_type, "text")
+
+
+def _as_cells(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if not pa.types.is_list(column.type):
+        return column
+    members = pc.binary_join(column.cast(pa.list_(pa.string())), ",")
+    return pc.binary_join_element_wise("{", members, "}", "")
+
+
 def _parsed(text: bytearray, types: dict[str, int]) -> pa.RecordBatch:
     schema = pa.schema(
         {name: _ARROW_TYPES.get(type_, pa.string()) for name, type_ in types.items()}
@@ -244,9 +274,15 @@ def _parsed(text: bytearray, types: dict[str, int]) -> pa.RecordBatch:
     for name, type_number in types.items():
         column = table[name].chunk(0) if text else pa.nulls(0, schema.field(name).type)
         if type_number == _INTEGER_ARRAY:
-            column = pc.split_pattern(pc.ascii_trim(column, "{}"), ",").cast(pa.list_(pa.int32()))
+            column = _integer_lists(column)
         columns[name] = column
     return pa.record_batch(columns)
+
+
+def _integer_lists(cells: pa.Array) -> pa.Array:
+    texts = pc.ascii_trim(cells, "{}")
+    lists = pc.split_pattern(pc.if_else(pc.equal(texts, ""), None, texts), ",")
+    return pa.ListArray.from_arrays(lists.offsets, lists.values.cast(pa.int32()))
 
 
 def _column(name: str, base: str, native: str, is_array: bool, labels: list[str] | None) -> Column:

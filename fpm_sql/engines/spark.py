@@ -106,6 +106,9 @@ class Spark(Engine):
         exists = not qualifiers or known.databaseExists(self.renderer.value(Name(*place)))
         return [(*(place if exists and len(place) == 2 else current), True)]
 
+    def comment(self, table: tuple[str, ...]) -> str | None:
+        return self.session.catalog.getTable(self.renderer.value(Name(*table))).description
+
     def storing(self, name: str, select: str) -> str:
         return f"CACHE TABLE {name} AS\n{select}"
 

@@ -5,5 +5,5 @@ from fpm_sql.miners.levelwise import Plan
 from fpm_sql.steps import Step
 
 
-def plan(lines: Step, search: Search) -> Plan:
-    return Plan(code(lines, search))
+def plan(lines: Step, search: Search, groups: Step | None = None) -> Plan:
+    return Plan(code(lines, search, groups))

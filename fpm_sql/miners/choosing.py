@@ -6,26 +6,29 @@ start-up against SQL: Apriori runs while it looks cheaper, and hands over when i
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from fpm_sql.coding import FOUND_SCHEMA, Coding, Limits, Search
+from fpm_sql.arrays import as_numpy
+from fpm_sql.coding import FOUND_SCHEMA, Coding, Search
 from fpm_sql.executor import Executor
-from fpm_sql.miners import apriori, fpma_ss, levelwise
-from fpm_sql.miners.fp_growth import cache, parallel
-from fpm_sql.miners.fp_growth import miner as fp_growth
-from fpm_sql.options import LARGEST_COUNT, SearchOptions
+from fpm_sql.miners import apriori, fpma_ss, levelwise, running
+from fpm_sql.miners.budgets import Budget
+from fpm_sql.miners.coded import Coded
+from fpm_sql.miners.fp_growth import loading
+from fpm_sql.miners.fp_growth.miner import Grower
+from fpm_sql.miners.fp_growth.parallel import PackedItemsets, SparkGrower
 from fpm_sql.sources.lines import Lines
-from fpm_sql.steps import Step, step
+from fpm_sql.steps import Step
 
+T = TypeVar("T")
 _LOAD_SECONDS = 0.45
 # Half of a compilation, since later runs share what it costs.
 _COMPILE_SECONDS = 4.0
 _SECONDS_PER_LINE = 0.25e-6
-_SECONDS_PER_PAIR = 12e-9
-_SECONDS_PER_WORD = 20e-9
 
 # A process that keeps mining comes to the point where the start-up would have paid.
 _seconds_spent_in_sql = 0.0
@@ -37,94 +40,104 @@ class _TooSlow(Exception):
 
 @dataclass(frozen=True)
 class Mined:
-    """The frequent itemsets as (codes, count), still in the engine or already in Arrow."""
+    """The itemsets as (codes, count), still in the engine or already in Arrow."""
 
-    found: Step | pa.Table | parallel.PackedItemsets
+    found: Step | pa.Table | PackedItemsets
     algorithm: str
     coding: Coding
-    totals: dict[str, Any]
-    items: pa.Table
+    coded: Coded
 
 
-def plan(algorithm: str, lines: Step, search: Search) -> levelwise.Plan:
-    return (fpma_ss.plan if algorithm == "fpma-ss" else apriori.plan)(lines, search)
+def plan(algorithm: str, lines: Step, search: Search, groups: Step | None = None) -> levelwise.Plan:
+    if search.kind in ("closed", "maximal"):
+        # Only the level after the last shows which of its itemsets are of these kinds.
+        assert isinstance(search.max_length, int)
+        search = replace(search, max_length=search.max_length + 1)
+    return (fpma_ss.plan if algorithm == "fpma-ss" else apriori.plan)(lines, search, groups)
 
 
-def mine(executor: Executor, lines: Lines, options: SearchOptions) -> Mined:
-    algorithm, dialect = options.algorithm, executor.engine.renderer.dialect
-    if algorithm == "auto" and dialect == "spark":
-        algorithm = "fp-growth"
-    if algorithm == "fp-growth":
-        fp_growth.start_loading()
-    sql_plan = plan(algorithm, lines.step, Search.of(options))
-    coding = sql_plan.coding
-    totals = executor.fetch_row(coding.totals)
-    if algorithm == "auto" and totals["lines"] * _SECONDS_PER_LINE >= _budget():
-        algorithm = "fp-growth"
-        fp_growth.start_loading()
-    items = coding.fetch_dictionary(executor)
+class Miner:
+    """Codes the lines at once, and then searches them."""
 
-    found: Step | pa.Table | parallel.PackedItemsets | None = None
-    if algorithm == "auto":
-        found = _apriori_while_cheaper(executor, sql_plan)
-        algorithm = "fp-growth" if found is None else "apriori"
-    elif algorithm != "fp-growth":
-        found = _levelwise(executor, sql_plan, lambda outlook, seconds_each: None)
-    if found is None:
-        limits = Limits(
-            totals["threshold"], options.max_length or LARGEST_COUNT, options.max_results
+    def __init__(self, executor: Executor, lines: Lines, search: Search, algorithm: str) -> None:
+        self._executor, self._lines, self._search = executor, lines, search
+        self._is_on_spark = executor.engine.renderer.dialect == "spark"
+        self._plan = plan(algorithm, lines.step, search, lines.groups)
+        self.algorithm = algorithm
+        # SQL derives a kind from all the frequent itemsets, which may be far too many.
+        if algorithm == "fp-growth" or (
+            algorithm == "auto" and (self._is_on_spark or search.kind != "all")
+        ):
+            self._take_fp_growth()
+        totals = executor.fetch(self._plan.coding.totals)
+        size = int(as_numpy(totals["lines"]).sum())
+        if self.algorithm == "auto" and size * _SECONDS_PER_LINE >= _budget():
+            self._take_fp_growth()
+        self.coded = Coded(totals, self._plan.coding.fetch_dictionary(executor))
+
+    def lowest_counts(self, budget: Budget) -> Any:
+        """The minimum count of each group, at least the search's, that keeps to the budget."""
+        floors = self.coded.min_counts
+        if not len(self.coded.items):
+            return floors
+        histogram = self._in_sql(
+            lambda check: running.histogram(self._executor, self._plan, budget, floors, check)
         )
-        given = (coding, items, totals["baskets"], limits)
-        if not len(items):
-            found = pa.Table.from_batches([], FOUND_SCHEMA)
-        elif dialect == "spark":
-            found = parallel.mine(executor, *given)
-        else:
-            found = fp_growth.mine(executor, *given, lines.has_integer_key)
-    return Mined(found, algorithm, coding, totals, items)
+        if histogram is None:
+            histogram = self._grower.histogram(self._search, budget)
+        return budget.lowest_counts(histogram, floors)
+
+    def mine(self) -> Mined:
+        found = self._in_sql(lambda check: running.found(self._executor, self._plan, check))
+        if found is None:
+            return self._grown(self._search, self._plan.coding, self.coded)
+        algorithm = "apriori" if self.algorithm == "auto" else self.algorithm
+        return Mined(found, algorithm, self._plan.coding, self.coded)
+
+    def mine_again(self, search: Search, min_counts: Any) -> Mined:
+        """Search FP-growth's tree once more, for the same items at higher minimum counts."""
+        coding = replace(self._plan.coding, search=search).at_counts(min_counts)
+        self._executor.drop(coding.totals)
+        return self._grown(search, coding, self.coded.at_counts(min_counts))
+
+    def _grown(self, search: Search, coding: Coding, coded: Coded) -> Mined:
+        found: pa.Table | PackedItemsets = pa.Table.from_batches([], FOUND_SCHEMA)
+        if len(coded.items):
+            found = self._grower.mine(search, coding, coded.min_counts)
+        return Mined(found, "fp-growth", coding, coded)
+
+    @cached_property
+    def _grower(self) -> Grower | SparkGrower:
+        if self._is_on_spark:
+            return SparkGrower(self._executor, self._plan.coding, self.coded)
+        return Grower(self._executor, self._plan.coding, self.coded, self._lines.has_integer_key)
+
+    def _take_fp_growth(self) -> None:
+        self.algorithm = "fp-growth"
+        loading.start(self._search.kind)
+
+    def _in_sql(self, job: Callable[[running.Check], T]) -> T | None:
+        """None if the job is FP-growth's, or has become so."""
+        global _seconds_spent_in_sql
+        if self.algorithm != "auto":
+            return None if self.algorithm == "fp-growth" else job(lambda seconds: None)
+        started, budget = time.perf_counter(), _budget()
+
+        def check(seconds_ahead: Callable[[], float]) -> None:
+            # Time spent is gone either way, so it only counts once it matches the start-up.
+            if time.perf_counter() - started > budget or seconds_ahead() > budget / 2:
+                raise _TooSlow
+
+        try:
+            return job(check)
+        except _TooSlow:
+            self._take_fp_growth()
+            return None
+        finally:
+            _seconds_spent_in_sql += time.perf_counter() - started
 
 
 def _budget() -> float:
-    if fp_growth.is_loaded():
+    if loading.is_loaded():
         return 0.0
-    return (_LOAD_SECONDS if cache.is_warm() else _COMPILE_SECONDS) - _seconds_spent_in_sql
-
-
-def _apriori_while_cheaper(executor: Executor, sql_plan: levelwise.Plan) -> Step | None:
-    global _seconds_spent_in_sql
-    started, budget = time.perf_counter(), _budget()
-
-    def check(outlook: Step, seconds_each: float) -> None:
-        # Time spent is gone either way, so it only counts once it matches the start-up.
-        is_overdue = time.perf_counter() - started > budget
-        if is_overdue or executor.fetch_row(outlook)["work"] * seconds_each > budget / 2:
-            raise _TooSlow
-
-    try:
-        return _levelwise(executor, sql_plan, check)
-    except _TooSlow:
-        return None
-    finally:
-        _seconds_spent_in_sql += time.perf_counter() - started
-
-
-def _levelwise(
-    executor: Executor, sql_plan: levelwise.Plan, check: Callable[[Step, float], None]
-) -> Step:
-    """Store level after level, until one is too small to be the subsets of a longer itemset."""
-    coding, level = sql_plan.coding, sql_plan.pairs
-    check(step("levelwise/pair_outlook", basket_sizes=coding.basket_sizes), _SECONDS_PER_PAIR)
-    frequent = [sql_plan.singles, level.frequent]
-    longer_levels = sql_plan.longer_levels()
-    while executor.store(level.frequent) > len(frequent):
-        if len(frequent) == coding.search.max_length:
-            break
-        outlook = step("levelwise/outlook", previous=level.frequent, totals=coding.totals)
-        check(outlook, _SECONDS_PER_WORD)
-        spent, level = level, next(longer_levels)
-        frequent.append(level.frequent)
-        executor.store(level.frequent)
-        for table in (spent.parent_covers, level.candidates):
-            if table is not None:
-                executor.drop(table)
-    return levelwise.found(frequent)
+    return (_LOAD_SECONDS if loading.is_warm() else _COMPILE_SECONDS) - _seconds_spent_in_sql

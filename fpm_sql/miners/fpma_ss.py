@@ -11,10 +11,10 @@ from fpm_sql.miners.levelwise import Plan
 from fpm_sql.steps import Step, step
 
 
-def coding(lines: Step, search: Search) -> Coding:
-    lines = lines.stored()
-    baskets = step("fpma_ss/baskets", ones=_ones(lines)).stored()
-    return replace(code(lines, search), baskets=baskets)
+def coding(lines: Step, search: Search, groups: Step | None = None) -> Coding:
+    """The lines are the copy that the one scan has made."""
+    coded = code(lines, search, groups)
+    return replace(coded, baskets=step("fpma_ss/baskets", ones=_ones(coded.lines)).stored())
 
 
 def by_cardinality(coded: Coding) -> Step:
@@ -22,8 +22,8 @@ def by_cardinality(coded: Coding) -> Step:
     return step("fpma_ss/by_cardinality", **reads).stored()
 
 
-def plan(lines: Step, search: Search) -> Plan:
-    coded = coding(lines, search)
+def plan(lines: Step, search: Search, groups: Step | None = None) -> Plan:
+    coded = coding(lines, search, groups)
     reach = step("fpma_ss/reach", by_cardinality=by_cardinality(coded), items=coded.items).stored()
     return Plan(
         coded,

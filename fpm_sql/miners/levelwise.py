@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from fpm_sql.coding import Coding
-from fpm_sql.steps import Snippet, Step, step
+from fpm_sql.sources.named_items import Chosen
+from fpm_sql.steps import Snippet, Step, step, union
 
 
 @dataclass(frozen=True)
@@ -34,15 +35,16 @@ class Plan:
 
     @property
     def limits(self) -> Step:
-        coding, values = self.coding, vars(self.coding.search)
+        coding = self.coding
+        values = {**coding.search.limits, "is_unanchored": not self._anchors.texts}
         return (
             step(
                 "levelwise/long_baskets",
                 values,
-                limits=step("levelwise/too_long", values, refusal=coding.refusal),
+                limits=step("levelwise/too_long", values, refusal=coding.refusal()),
                 holdings=coding.holdings,
                 basket_sizes=coding.basket_sizes,
-                totals=coding.totals,
+                items=coding.items,
             )
             .named("limits")
             .stored()
@@ -56,9 +58,13 @@ class Plan:
     @property
     def pairs(self) -> Level:
         singles = self.singles
+        anchors = step(
+            "levelwise/anchors", {"is_anchor": self._anchors.condition}, items=self.coding.items
+        )
+        is_anchored = not self._anchors.texts or Snippet("rarer.rank IN $anchors", anchors=anchors)
         counted = step(
             "levelwise/count_pairs",
-            vars(self.coding.search),
+            {**self.coding.search.limits, "is_anchored": is_anchored},
             holdings=self.coding.holdings,
             previous=self.extendable(singles),
         )
@@ -72,8 +78,11 @@ class Plan:
         previous = level.frequent
         extendable = self.extendable(previous)
         matrix = self.words_needed(self.matrix, previous)
-        joined = step("apriori/join", vars(self.coding.search), previous=extendable).named("joined")
-        pruned = step("apriori/prune", joined=joined, previous=extendable)
+        joined = step("apriori/join", self.coding.search.limits, previous=extendable).named(
+            "joined"
+        )
+        first_dropped = {"first_dropped": 2 if self._anchors.texts else 1}
+        pruned = step("apriori/prune", first_dropped, joined=joined, previous=extendable)
         candidates = keep(pruned.named("candidates"))
         covers = keep(
             step(
@@ -87,24 +96,25 @@ class Plan:
         counted = step("apriori/count", candidates=candidates, covers=covers, matrix=matrix)
         return Level(keep(self._frequent(counted.named("counted"), previous)), covers, candidates)
 
-    def longer_levels(self) -> Iterator[Level]:
-        """The levels from 3 on, each in tables of its own, for as long as the caller asks."""
-        level = self.pairs
+    def longer_levels(self, level: Level) -> Iterator[Level]:
+        """The levels after the pairs, each in tables of its own, for as long as the caller asks."""
         for length in count(3):
             level = self.level_after(level, _stored_as_level(length))
             yield level
 
+    @property
+    def _anchors(self) -> Chosen:
+        return self.coding.search.constraints.anchors
+
     def _frequent(self, counted: Step, previous: Step) -> Step:
-        values = vars(self.coding.search)
+        values = self.coding.search.limits
         reads = {"counted": counted, "previous": previous, "limits": self.limits}
         return step("levelwise/frequent", values, **reads)
 
 
 def found(levels: list[Step]) -> Step:
     """The itemsets of all the levels, as one relation."""
-    reads = {f"level_{at}": level for at, level in enumerate(levels, start=1)}
-    union = " UNION ALL ".join(f"SELECT codes, count FROM {role}" for role in reads)
-    return step("levelwise/found", {"levels": Snippet(f"({union}) AS levels")}, **reads)
+    return step("levelwise/found", levels=union("all_levels", "codes, count", levels))
 
 
 def _stored_as_level(length: int) -> Callable[[Step], Step]:

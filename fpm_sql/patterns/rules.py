@@ -1,52 +1,85 @@
 """Association rules, grown in SQL from the frequent itemsets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from fpm_sql.coding import Coding
-from fpm_sql.options import DEFAULT_MAX_RESULTS, LARGEST_COUNT, RuleFilters
+from fpm_sql.coding import Constraints, group_name
+from fpm_sql.options.base import LARGEST_COUNT
+from fpm_sql.options.search import DEFAULT_MAX_RESULTS, RULE_COLUMNS
+from fpm_sql.patterns import refining
+from fpm_sql.patterns.filters import Data, Filters, RuleSearch
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
 _REFUSAL = (
-    "concat('Too many results: more than ', $max_results, ' rules, or steps towards them. ', "
-    "'Raise --min-confidence, --min-support or --min-count, ', "
+    "concat('Too many results: more than ', $max_results, ' rules, or steps towards them', $group, "
+    "'. Raise --min-confidence, --min-support or --min-count, ', "
     "'set --max-length or --max-consequent, or raise --max-results.')"
 )
 
 
-@dataclass(frozen=True)
-class RuleSearch:
-    """The rule filters as SQL values: numbers in a run, parameters in a macro."""
-
-    min_confidence: Value
-    min_lift: Value = 0
-    max_consequent: Value = LARGEST_COUNT
-    measures: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, options: RuleFilters) -> "RuleSearch":
-        return cls(
-            options.min_confidence,
-            options.min_lift or cls.min_lift,
-            options.max_consequent or cls.max_consequent,
-            options.measures,
-        )
-
-
-def in_sql(found: Step, coding: Coding, search: RuleSearch) -> Step:
+def in_sql(found: Step, data: Data, filters: Filters, search: RuleSearch) -> Step:
+    """`found` is what `refining.whole` gives."""
+    max_results, groups = filters.search.max_results, data.coding.groups
+    found = found.stored(only_if=groups is not None)
+    group = group_name(groups and data.near(groups), step("patterns/crowded_group", found=found))
     values: dict[str, Value] = {
-        **vars(coding.search),
         **vars(search),
+        "min_length": filters.min_length,
+        "max_results": max_results,
         "most_links": DEFAULT_MAX_RESULTS,
-        "measures": tuple(Name(measure) for measure in search.measures),
-        "refusal": Snippet(_REFUSAL, max_results=coding.search.max_results),
+        "is_unconstrained": filters.search.constraints == Constraints() and not data.categories,
     }
-    proven = step("patterns/proven", values, found=found, items=coding.items).stored()
-    numbered = step("patterns/numbered", values, found=found, proven=proven).stored()
-    links = step("patterns/links", numbered=numbered).stored()
-    splits = step("patterns/splits", values, numbered=numbered, links=links).stored()
-    reads = {"splits": splits, "numbered": numbered, "totals": coding.totals}
-    counts = step("patterns/rule_counts", values, **reads)
-    if search.measures:
+    refusal = Snippet(_REFUSAL, max_results=max_results, group=group)
+    proven = step("patterns/proven", values, found=found, items=data.items).stored()
+    itemsets = refining.numbered(
+        found, step("patterns/not_proven", {"refusal": refusal}, proven=proven)
+    )
+    links = refining.links(itemsets)
+    splits, kept = _splits(itemsets, links, data, filters, values)
+    if search.non_redundant:
+        kept = _non_redundant(kept, itemsets, links, data)
+
+    reads = {"kept": kept, "splits": splits, "numbered": itemsets, "totals": data.totals}
+    counts = step("patterns/rule_counts", {**values, "refusal": refusal}, **reads)
+    if filters.measures or search.significance:
         counts = step("patterns/measures", rule_counts=counts)
+    if search.significance:
+        counts = step("patterns/significant", values, measures=counts, numbered=itemsets)
+    if not data.worth:
+        return measured(counts, filters.measures, search.min_lift)
+    rules = measured(counts, (*filters.measures, "id"), search.min_lift).stored()
+    own = ("grp",) * rules.is_grouped + (*RULE_COLUMNS, *filters.measures)
+    columns = tuple(Name("rows", name) for name in own)
+    return refining.with_worth(rules, refining.among(itemsets, rules), columns, data, filters)
+
+
+def measured(counts: Step, more: Sequence[str], min_lift: Value = 0) -> Step:
+    has_lift = not min_lift or Snippet("n * k / (a * b) >= $least", least=min_lift)
+    values: dict[str, Value] = {"more": tuple(map(Name, more)), "has_lift": has_lift}
     return step("patterns/rules", values, rule_counts=counts)
+
+
+def _splits(
+    itemsets: Step, links: Step, data: Data, filters: Filters, values: dict[str, Value]
+) -> tuple[Step, Step]:
+    """The confident splits, and those of them whose antecedent is allowed."""
+    constraints, moves = filters.search.constraints, links
+    if constraints.following.texts:
+        followers = step("patterns/followers", traits=refining.traits(data, constraints))
+        moves = refining.among(links, followers, "code").stored()
+    first_moves = refining.wanted(moves, itemsets, data, filters)
+    reads = {"numbered": itemsets, "links": links, "moves": moves, "first_moves": first_moves}
+    splits = step("patterns/splits", values, **reads).stored()
+    if not constraints.leading.texts:
+        return splits, splits
+    traits = refining.traits(data, constraints)
+    leaders = refining.whose_items(itemsets, traits, Snippet("bool_and(may_lead)"))
+    return splits, refining.among(splits, leaders.named("leaders"), "antecedent")
+
+
+def _non_redundant(splits: Step, itemsets: Step, links: Step, data: Data) -> Step:
+    """Most redundant rules lose to one that is just one item shorter, which is quick to see."""
+    kept = step("patterns/positive", splits=splits, numbered=itemsets, totals=data.totals).stored()
+    for name, most in (("unbeaten", 1), ("non_redundant", LARGEST_COUNT)):
+        kept = step("patterns/non_redundant", {"most_dropped": most}, splits=kept, links=links)
+        kept = kept.named(name).stored()
+    return kept

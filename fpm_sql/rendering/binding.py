@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from fpm_sql.rendering.layout import folded
+from fpm_sql.rendering.pruning import drop_condition, spread, without_groups
 from fpm_sql.rendering.spellings import respelled
 from fpm_sql.steps import Name, Snippet, Step, Value, Verbatim, read
 
@@ -68,7 +69,8 @@ class Renderer:
         return exp.CTE(this=body, alias=alias, materialized=step.is_stored or None)
 
     def _body(self, step: Step) -> exp.Expr:
-        tree = self._bound(_parsed(read(str(step.file), self.dialect)).copy(), step.values)
+        tree = _parsed(read(str(step.file), self.dialect)).copy()
+        tree = self._bound(tree if step.is_grouped else without_groups(tree), step.values)
         for table in list(tree.find_all(exp.Table)):
             if isinstance(table.this, exp.Identifier) and table.name in step.reads:
                 alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
@@ -77,19 +79,21 @@ class Renderer:
         return tree
 
     def _bound(self, tree: exp.Expr, values: Mapping[str, Value]) -> exp.Expr:
+        # Only a node that has a parent can be replaced.
+        holder = exp.Paren(this=tree)
         for placeholder in list(tree.find_all(exp.Placeholder)):
             given = values[placeholder.name]
             if isinstance(given, tuple):
                 # In ORDER BY the placeholder is wrapped, and its values bring their own direction.
                 is_wrapped = isinstance(placeholder.parent, exp.Ordered)
                 spot = placeholder.parent if is_wrapped and placeholder.parent else placeholder
-                clause = spot.parent
-                spot.replace([self._node(member) for member in given])
-                if isinstance(clause, exp.Order) and not given:
-                    clause.pop()
+                spread(spot, [self._node(member) for member in given])
+            elif given is True and isinstance(placeholder.parent, exp.And | exp.Where):
+                drop_condition(placeholder)
             else:
                 placeholder.replace(self._node(given))
-        return tree
+        bound: exp.Expr = holder.this.pop()
+        return bound
 
     def _node(self, given: Value) -> exp.Expr:
         match given:
@@ -123,8 +127,7 @@ class Renderer:
 
 def _signature(step: Step) -> str:
     reads = {role: earlier.name for role, earlier in step.reads.items()}
-    values = {key: v.name if isinstance(v, Step) else v for key, v in step.values.items()}
-    return repr((step.file, step.name, step.is_stored, reads, values))
+    return repr((step.file, step.name, step.is_stored, step.is_grouped, reads, step.values))
 
 
 def _inlined(step: Step) -> list[Step]:

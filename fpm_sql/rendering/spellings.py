@@ -31,6 +31,8 @@ _SPELLINGS = {
         # A row of no declared type cannot be stored, and its text is as distinct as it is.
         "struct": 'CAST(ROW(_all) AS TEXT) COLLATE "C"',
         "epoch_us": "CAST(extract(EPOCH FROM _1) * 1000000 AS BIGINT)",
+        # Unlike IS NOT DISTINCT FROM, this can be a hash join.
+        "nullsafeeq": "ARRAY[_1] = ARRAY[_2]",
         "split": "string_to_array(_1, _2)",
         "lgamma": _LGAMMA,
         "exp": "exp(greatest(_1, -745))",

@@ -1,5 +1,6 @@
 """What a result holds: its rows, with codes for items, and all that is needed to read them."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -8,38 +9,65 @@ from fpm_sql.executor import Executor
 from fpm_sql.results import labels
 from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.run import Run
-from fpm_sql.results.shape import Shape
-from fpm_sql.steps import Step
+from fpm_sql.results.shape import ITEMS, NAMES, Codes, Shape
+from fpm_sql.steps import Step, Value
 
 
 @dataclass(frozen=True)
 class Contents:
     held: pa.Table | Distributed
-    dictionary: labels.Dictionary
+    dictionaries: Mapping[str, labels.Dictionary]
     shape: Shape
     run: Run
     # The step that read the source, which a write must leave able to run.
-    lines: Step
+    lines: Step | None
     # Whether the rows stand in the shape's order, which every output then keeps.
     is_sorted: bool = False
+    # For a result that was opened again, the rows that it had when it was stored.
+    stored_rows: int | None = None
 
     @property
     def rows(self) -> pa.Table:
         return self.held.collected if isinstance(self.held, Distributed) else self.held
 
     @property
-    def metadata(self) -> str:
-        return self.run.metadata(self.shape.noun)
+    def dictionary(self) -> labels.Dictionary:
+        return self.dictionaries[ITEMS]
 
-    def register(self, executor: Executor) -> tuple[Step, Step]:
-        """Show the rows and the dictionary to an engine."""
-        return self.register_rows(executor), executor.register("dictionary", self.dictionary.table)
+    @property
+    def metadata(self) -> str:
+        return self.run.metadata(self.shape.noun, len(self.held), self.shape.groups)
+
+    def spelled(self, role: str, code: int) -> str:
+        """How people are shown a code: an item with its name, or a group's value."""
+        text = self.dictionaries[role].text(code)
+        names = self.dictionaries.get(NAMES) if role == ITEMS else None
+        name = names and names.text(code)
+        return "NULL" if text is None else text if name in (None, text) else f"{name} ({text})"
 
     def register_rows(self, executor: Executor) -> Step:
         if isinstance(self.held, Distributed) and executor.engine.renderer.dialect == "spark":
-            return executor.register("result", self.held.frame)
+            return executor.register("result", self.held.frame).grouped(bool(self.shape.groups))
         return executor.register("result", self.rows)
 
-    def labelled(self, coded: Step, items: Step) -> Step:
-        label = self.dictionary.label
-        return labels.in_sql(coded, items, self.shape, label, ordered=self.is_sorted)
+    def labelled(
+        self,
+        executor: Executor,
+        label: Callable[[labels.Dictionary, Codes], Value] = lambda own, codes: own.label,
+        finish: Callable[[str, Value], Value] = lambda name, value: value,
+        *,
+        ordered: bool = False,
+    ) -> Step:
+        """Show the rows and the dictionaries to an engine, and give the step that joins them."""
+        dictionaries = {
+            role: executor.register(f"{role}_dictionary", own.table)
+            for role, own in self.dictionaries.items()
+        }
+        return labels.in_sql(
+            self.register_rows(executor),
+            dictionaries,
+            self.shape,
+            lambda codes: label(self.dictionaries[codes.dictionary], codes),
+            ordered=ordered or self.is_sorted,
+            finish=finish,
+        )

@@ -5,7 +5,8 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import fields, replace
+from dataclasses import replace
+from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
@@ -16,7 +17,7 @@ from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor, run_on
-from fpm_sql.options import OrderOptions, RunOptions, ViewOptions
+from fpm_sql.options.commands import OrderOptions, RunOptions, ViewOptions
 from fpm_sql.results import arranging, formats, labels, screen
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.distributed import Distributed
@@ -42,18 +43,20 @@ class Result:
     def __init__(self, contents: Contents, source: Source, options: RunOptions) -> None:
         self.run: Run = contents.run
         self._held: Contents | None = contents
-        self._source = source
-        self._options = RunOptions(**{f.name: getattr(options, f.name) for f in fields(RunOptions)})
+        self.source = source
+        self._options = RunOptions.within(options)
         self._found = len(contents.held)
         self._cut = ""
+        if isinstance(options, OrderOptions):
+            self._arrange(options)
 
     def __len__(self) -> int:
-        return len(self._contents.held)
+        return len(self.contents.held)
 
     @property
     def summary(self) -> str:
         """What was found and how, with a hint if it is nothing."""
-        return self.run.summary(counted(self._found, self._contents.shape.noun))
+        return self.run.summary(counted(self._found, self.contents.shape.noun))
 
     @property
     def trace(self) -> tuple[Statement, ...]:
@@ -61,8 +64,8 @@ class Result:
         return self.run.trace
 
     def to_arrow(self) -> pa.Table:
-        contents = self._contents
-        return labels.in_arrow(contents.rows, contents.dictionary, contents.shape)
+        contents = self.contents
+        return labels.in_arrow(contents.rows, contents.dictionaries, contents.shape)
 
     def to_pandas(self) -> "pandas.DataFrame":
         _require("pandas")
@@ -74,26 +77,26 @@ class Result:
 
     def to_spark(self) -> Any:
         """A DataFrame in the source's session, for use until the result is closed."""
-        if self._source.dialect != "spark":
+        if self.source.dialect != "spark":
             raise InputError("to_spark() is for a Spark source. Use createDataFrame(to_arrow()).")
 
         def labelled(executor: Executor) -> Any:
-            rows = self._contents.labelled(*self._contents.register(executor))
+            rows = self.contents.labelled(executor)
             spark: Any = executor.engine
             return spark.lasting(executor.reading(rows))
 
-        return run_on(self._source.connect(self._options), self._options, labelled)
+        return run_on(self.source.connect(self._options), self._options, labelled)
 
     def to_table(self, name: str, *, replace: bool = False) -> None:
         """Write a table in the source's database."""
-        Target(self._source, None, name, replace, self._options).write(self._contents)
+        Target(self.source, None, name, replace, self._options).write(self.contents)
 
     def to_file(
         self, path: str | os.PathLike[str], *, into: str | None = None, replace: bool = False
     ) -> None:
         """Write a .csv, .json or .parquet file, or the table `into` in a .duckdb file."""
-        target = Target(self._source, user_path(path), into, replace, self._options)
-        target.write(self._contents)
+        target = Target(self.source, user_path(path), into, replace, self._options)
+        target.write(self.contents)
 
     def to_stream(self, stream: BinaryIO, format: str) -> None:
         """Write every row as `csv` or `json`."""
@@ -112,7 +115,7 @@ class Result:
     @property
     def has_formula_cells(self) -> bool:
         """Whether CSV output puts an apostrophe before a cell that a spreadsheet would run."""
-        return formats.has_formula_cells(self._contents)
+        return formats.has_formula_cells(self.contents)
 
     def close(self) -> None:
         """Free the rows."""
@@ -134,7 +137,8 @@ class Result:
         return screen.as_html([*self._panels(), *summary]) if self._held else None
 
     @property
-    def _contents(self) -> Contents:
+    def contents(self) -> Contents:
+        """The coded rows and their dictionaries, for the package's own use."""
         if self._held is None:
             raise InputError("The result is closed.")
         return self._held
@@ -146,64 +150,69 @@ class Result:
             rows, self._cut = self._first(view.limit), "" if view.limit is None else "first"
         else:
             return
-        self._held = replace(self._contents, held=rows, is_sorted=True)
+        self._held = replace(self.contents, held=rows, is_sorted=True)
 
     def _panels(self) -> list[Panel]:
-        shape, rows, cut = self._contents.shape, self._contents.held, self._cut
-        if not cut and "lift" in shape.columns and len(rows) > SCREEN_ROWS:
-            varied = self._varied(SCREEN_ROWS)
+        shape, rows, cut = self.contents.shape, self.contents.held, self._cut
+        is_long = not cut and len(rows) > SCREEN_ROWS
+        each = arranging.rows_for_each_group(self.run.groups)
+        if is_long and shape.noun == "rule":
+            varied = self._varied(SCREEN_ROWS, each)
             rows, cut = (varied, "varied") if len(varied) else (rows, "")
+        if is_long and not cut and shape.groups:
+            first = partial(arranging.first_of_groups, limit=SCREEN_ROWS, each=each)
+            rows, cut = self._picked(first), "groups"
         if not cut:
             rows, cut = self._first(SCREEN_ROWS), "first"
         assert not isinstance(rows, Distributed)
         names = [name for name in shape.columns if name not in shape.off_screen]
-        cells = [[self._shown(name, row[name]) for name in names] for row in rows.to_pylist()]
+        cells = [[self._shown(name, row) for name in names] for row in rows.to_pylist()]
         return [Panel(names, cells, footer=self._footer(len(rows), cut))]
 
     def _footer(self, shown: int, cut: str) -> str:
-        found = counted(self._found, self._contents.shape.noun)
+        found = counted(self._found, self.contents.shape.noun)
         if cut == "varied":
-            lift = ", lift above 1" if "lift" in self._contents.shape.columns else ""
+            lift = ", lift above 1" if "lift" in self.contents.shape.columns else ""
             return (
                 f"{shown:,} varied of {found}: each itemset once, each item at most twice{lift}."
                 "\n--limit gives the plain list."
             )
+        if cut == "groups":
+            return f"{shown:,} of {found}, the first of each group. --format csv gives all."
         if shown < self._found:
             return f"The first {shown:,} of {found}. --limit sets how many; --format csv gives all."
         return f"{found}."
 
-    def _shown(self, column: str, value: Any) -> Any:
-        contents = self._contents
-        if column in contents.shape.item_lists:
-            return ", ".join(contents.dictionary.text(code) for code in value)
-        if column in contents.shape.single_items:
-            return value and contents.dictionary.text(value)
+    def _shown(self, column: str, row: dict[str, Any]) -> Any:
+        if codes := self.contents.shape.coded.get(column):
+            members = row[codes.column] if codes.is_list else [row[codes.column]]
+            return ", ".join(
+                self.contents.spelled(codes.dictionary, code) for code in members if code
+            )
+        value = row[column]
         if column == "basket":
             return ", ".join(map(str, value.values())) if isinstance(value, dict) else str(value)
-        return value
+        return Decimal(value) if column == "value" and not 0 < abs(value) < 1 else value
 
     def _first(self, limit: int | None) -> pa.Table:
-        return self._beside_the_rows(partial(arranging.first_rows, limit=limit))
+        return self._picked(partial(arranging.first_rows, limit=limit))
 
-    def _varied(self, wanted: int) -> pa.Table:
-        return self._beside_the_rows(partial(arranging.varied_rows, wanted=wanted))
+    def _varied(self, wanted: int, each: int | None = None) -> pa.Table:
+        return self._picked(partial(arranging.varied_rows, wanted=wanted, each=each))
 
-    def _beside_the_rows(self, job: Callable[[Executor, Step, Shape], T]) -> T:
-        contents, options = self._contents, self._options
+    def _picked(self, job: Callable[[Executor, Step, Shape], pa.Table]) -> pa.Table:
+        contents = self.contents
+        return self.beside_the_rows(lambda on: job(on, contents.register_rows(on), contents.shape))
+
+    def beside_the_rows(self, job: Callable[[Executor], T]) -> T:
+        """Run a job in an engine that can read the rows, for the package's own use."""
+        contents, options = self.contents, self._options
         engine: AbstractContextManager[Engine]
         if isinstance(contents.held, Distributed):
-            engine = self._source.connect(options)
+            engine = self.source.connect(options)
         else:
             engine = duckdb.in_memory(options.threads, options.memory_limit)
-        return run_on(
-            engine, options, lambda on: job(on, contents.register_rows(on), contents.shape)
-        )
-
-
-def arranged(contents: Contents, source: Source, options: RunOptions, view: OrderOptions) -> Result:
-    result = Result(contents, source, options)
-    result._arrange(view)
-    return result
+        return run_on(engine, options, job)
 
 
 def _require(package: str) -> Any:

@@ -6,6 +6,7 @@ import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from fpm_sql.text import printable, printable_lines
@@ -99,6 +100,8 @@ def _cell(value: Any) -> str:
             return "yes" if value else "no"
         case int():
             return f"{value:,}"
+        case Decimal():
+            return f"{value:,.2f}"
         case float() if math.isinf(value):
             return "inf"
         case float() if 0 < abs(value) < 0.001:

@@ -15,7 +15,7 @@ from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import EngineError, InputError
 from fpm_sql.executor import Executor, run_on
-from fpm_sql.options import RunOptions
+from fpm_sql.options.commands import RunOptions
 from fpm_sql.rendering import DUCKDB, quoted_texts
 from fpm_sql.results import formats
 from fpm_sql.results.contents import Contents
@@ -64,7 +64,7 @@ class Target:
     def _is_the_sources_file(self) -> bool:
         if self.path is None or self._is_new_file:
             return self.path is None
-        return any(path.exists() and self.path.samefile(path) for path in self.source.paths)
+        return _is_file_of(self.source, self.path)
 
     def _check_path(self) -> None:
         path = self.path
@@ -81,15 +81,7 @@ class Target:
             )
         if not is_database and path.suffix.lower()[1:] not in formats.FILE_FORMATS:
             raise InputError(f"{path} must end in .csv, .json, .parquet or .duckdb.")
-        if not path.parent.is_dir():
-            raise InputError(f"There is no folder {path.parent}.")
-        if path.is_dir():
-            raise InputError(f"{path} is a folder.")
-        if not is_database and path.exists():
-            if self._is_the_sources_file or (self.replace and self._is_behind_the_source(path)):
-                raise InputError(f"{path} is the source, which is never replaced.")
-            if not self.replace:
-                raise InputError(f"{path} exists. Add --replace to replace it.")
+        require_free_path(path, self.source, self.replace, is_database=is_database)
 
     def _database(self, *, write: bool) -> AbstractContextManager[Engine]:
         if self.path is None:
@@ -117,16 +109,35 @@ class Target:
         source = self.source if self.source.is_database and may_hold_source else None
         return table_to_write(executor, self.table or "", self.replace, source)
 
-    def _is_behind_the_source(self, path: Path) -> bool:
-        """Whether a query or a view of the source reads this file."""
-        source = self.source
-        if source.dialect != "duckdb" or not source.is_database:
-            return False
-        with suppress(InputError):  # a source that is gone reads nothing
-            quiet = RunOptions(quiet=True)
-            named = run_on(source.connect(quiet), quiet, partial(_paths_named, source=source))
-            return any(os.path.exists(other) and path.samefile(other) for other in named)  # noqa: PTH110
+
+def require_free_path(
+    path: Path, source: Source, replace: bool, *, is_database: bool = False
+) -> None:
+    """A database is written into, and any other file is replaced."""
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder.")
+    if not is_database and path.exists():
+        if _is_file_of(source, path) or (replace and _is_behind(source, path)):
+            raise InputError(f"{path} is the source, which is never replaced.")
+        if not replace:
+            raise InputError(f"{path} exists. Add --replace to replace it.")
+
+
+def _is_file_of(source: Source, path: Path) -> bool:
+    return any(own.exists() and path.samefile(own) for own in source.paths)
+
+
+def _is_behind(source: Source, path: Path) -> bool:
+    """Whether a query or a view of the source reads this file."""
+    if source.dialect != "duckdb" or not source.is_database:
         return False
+    with suppress(InputError):  # a source that is gone reads nothing
+        quiet = RunOptions(quiet=True)
+        named = run_on(source.connect(quiet), quiet, partial(_paths_named, source=source))
+        return any(os.path.exists(other) and path.samefile(other) for other in named)  # noqa: PTH110
+    return False
 
 
 def _paths_named(executor: Executor, source: Source) -> list[Path]:

@@ -6,26 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.results import labels
 from fpm_sql.results.contents import Contents
+from fpm_sql.results.shape import Codes
 from fpm_sql.sources import tables
 from fpm_sql.sources.lines import find_lines
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import Name, Snippet, Value, Verbatim
 
 _COMMENT = "COMMENT ON TABLE {name} IS {metadata}"
-_POSTGRES_TYPES: dict[Any, str] = {
-    pa.int16(): "smallint",
-    pa.int32(): "integer",
-    pa.int64(): "bigint",
-    pa.float64(): "double precision",
-    pa.bool_(): "boolean",
-    pa.string(): "text",
-}
 
 
 @dataclass(frozen=True)
@@ -47,7 +38,7 @@ class Table:
 
     def _write_duckdb(self, contents: Contents) -> None:
         self._drop_unless_source(contents)
-        rows = contents.labelled(*contents.register(self.executor))
+        rows = contents.labelled(self.executor)
         self.executor.write(rows, "CREATE TABLE {name} AS {select}", name=self.name)
         self._do(_COMMENT, metadata=contents.metadata)
 
@@ -62,7 +53,8 @@ class Table:
         with tempfile.TemporaryDirectory(prefix="fpm-sql-") as folder:
             path = Path(folder, "rows.csv")
             _write_postgres_csv(self.executor.local, contents, path)
-            engine.load(engine.renderer.value(self.name), path)
+            with path.open("rb") as file:
+                engine.load(engine.renderer.value(self.name), file)
         self._do(_COMMENT, metadata=contents.metadata)
 
     def _write_spark(self, contents: Contents) -> None:
@@ -73,7 +65,7 @@ class Table:
         prefix = self.executor.engine.renderer.prefix
         draft, old = Name(*schema, f"{prefix}draft"), Name(*schema, f"{prefix}old")
         rename = "ALTER TABLE {table} RENAME TO {to}"
-        rows = contents.labelled(*contents.register(self.executor))
+        rows = contents.labelled(self.executor)
         try:
             create = "CREATE TABLE {draft} COMMENT {metadata} AS {select}"
             self.executor.write(rows, create, draft=draft, metadata=contents.metadata)
@@ -104,7 +96,7 @@ class Table:
 
     def _plan_of_source(self, contents: Contents) -> str | None:
         engine = self.executor.engine
-        if self.source is None:
+        if self.source is None or contents.lines is None:
             return None
         try:
             return engine.try_plan(engine.renderer.select(contents.lines))
@@ -139,27 +131,25 @@ def table_to_write(executor: Executor, wanted: str, replace: bool, source: Sourc
 
 
 def _postgres_type(contents: Contents, name: str) -> str:
-    shape, own = contents.shape, contents.rows[name].type
-    is_item = name in (*shape.item_lists, *shape.single_items)
-    is_list: bool = pa.types.is_list(own)
-    member = _POSTGRES_TYPES[own.value_type if is_list else own]
-    return (contents.dictionary.item.native_type if is_item else member) + "[]" * is_list
+    from fpm_sql.engines.postgres import native_type
+
+    if codes := contents.shape.coded.get(name):
+        return contents.dictionaries[codes.dictionary].item.native_type + "[]" * codes.is_list
+    return native_type(contents.rows[name].type)
 
 
 def _write_postgres_csv(local: Executor, contents: Contents, path: Path) -> None:
-    shape = contents.shape
-    is_blob = contents.dictionary.item.kind == "blob"
-    label = Snippet(r"'\x' || hex(item)" if is_blob else "text")
-    if shape.item_lists:
-        label = Snippet(
-            r"""'"' || replace(replace($text, '\', '\\'), '"', '\"') || '"'""", text=label
+    def label(dictionary: labels.Dictionary, codes: Codes) -> Value:
+        text = Snippet(r"'\x' || hex(item)" if dictionary.item.kind == "blob" else "text")
+        quoted = (
+            r"""coalesce('"' || replace(replace($text, '\', '\\'), '"', '\"') || '"', 'NULL')"""
         )
+        return Snippet(quoted, text=text) if codes.is_list else text
 
     def finish(name: str, value: Value) -> Value:
-        if not pa.types.is_list(contents.rows[name].type):
+        if not _postgres_type(contents, name).endswith("[]"):
             return value
         return Snippet("'{' || array_to_string($list, ',') || '}'", list=value)
 
-    coded, items = contents.register(local)
-    rows = labels.in_sql(coded, items, shape, label, ordered=contents.is_sorted, finish=finish)
+    rows = contents.labelled(local, label, finish)
     local.write(rows, "COPY ({select}) TO {path} (FORMAT csv, HEADER false)", path=str(path))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from fpm_sql.engines.base import Column
 from fpm_sql.errors import InputError
-from fpm_sql.options import SourceOptions, flag
+from fpm_sql.options.base import flag
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources.headers import FOLDS, ITEM_NAME, KEY_NAME
 from fpm_sql.sources.relation import Relation
 from fpm_sql.text import listed, no_such
@@ -38,11 +39,14 @@ class Choice:
     assumed: tuple[str, ...] = ()
 
 
-def choose(columns: list[Column], relation: Relation, options: SourceOptions) -> Choice:
+def choose(
+    columns: list[Column], taken: list[Column | None], relation: Relation, options: SourceOptions
+) -> Choice:
+    """The columns that are `taken` serve another option, and hold no items."""
     keys = [named(columns, name) for name in dict.fromkeys(options.basket)]
     excluded = [] if relation.is_trimmed else [named(columns, n) for n in options.exclude_column]
     time = None if options.time is None else named(columns, options.time)
-    free = [column for column in columns if column not in (*keys, *excluded, time)]
+    free = [column for column in columns if column not in (*keys, *excluded, *taken, time)]
     layout = relation.layout or options.layout or _evident_layout(free, options)
     is_assumed = (
         options.layout is None and layout != "long" and relation.description != "the baskets"
@@ -79,12 +83,19 @@ def choose(columns: list[Column], relation: Relation, options: SourceOptions) ->
     return Choice(layout, keys, items, time, tuple(assumed))
 
 
-def named(columns: list[Column], wanted: str) -> Column:
+def find(columns: list[Column], wanted: str) -> Column | None:
     for fold in FOLDS:
         found = [column for column in columns if fold(column.name) == fold(wanted)]
         if len(found) == 1:
             return found[0]
-    raise InputError(no_such("column", wanted, [column.name for column in columns]))
+    return None
+
+
+def named(columns: list[Column], wanted: str, option: str | None = None) -> Column:
+    if (column := find(columns, wanted)) is None:
+        message = no_such("column", wanted, [column.name for column in columns])
+        raise InputError(f"{option}: {message}" if option else message)
+    return column
 
 
 def _evident_layout(free: list[Column], options: SourceOptions) -> str:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fpm_sql.errors import InputError
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources import headers
 from fpm_sql.sources.headers import BLANKS, FOLDS, KEY_NAME, Header
+from fpm_sql.sources.text_files import ending
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
 _DELIMITERS = ",\t;|"
@@ -104,7 +105,7 @@ def _sole_delimiter(file: TextFile) -> str:
     delimiter, split_rows = _commonest_delimiter(file), _split_rows(file)
     rivals = [d for d, rows in split_rows.items() if rows == split_rows.get(delimiter) != 0]
     rows = _first_rows(file, delimiter)
-    may_be_names = delimiter == " " and _ending(file) != ".dat" and not _is_numbers(rows)
+    may_be_names = delimiter == " " and ending(file.name) != ".dat" and not _is_numbers(rows)
     if len(rivals) > 1 or (may_be_names and any(len(row) > 1 for row in rows)):
         raise InputError(
             f"It is not clear what separates the items in {file.name}. "
@@ -141,18 +142,14 @@ def _header(file: TextFile, wanted: list[str]) -> tuple[Header, str]:
 
 def _commonest_delimiter(file: TextFile) -> str:
     """The one that splits the most rows. Where none splits any, a CSV has one cell a row."""
-    split_rows, ending = _split_rows(file), _ending(file)
+    split_rows, suffix = _split_rows(file), ending(file.name)
     commonest = max(split_rows, key=lambda delimiter: split_rows[delimiter])
-    is_spaced = not split_rows[commonest] or (ending == ".dat" and commonest == "\t")
-    return " " if is_spaced and ending not in (".csv", ".tsv") else commonest
+    is_spaced = not split_rows[commonest] or (suffix == ".dat" and commonest == "\t")
+    return " " if is_spaced and suffix not in (".csv", ".tsv") else commonest
 
 
 def _split_rows(file: TextFile) -> dict[str, int]:
     return {d: sum(len(row) > 1 for row in _first_rows(file, d)) for d in _DELIMITERS}
-
-
-def _ending(file: TextFile) -> str:
-    return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
 def _is_numbers(rows: list[list[str]]) -> bool:

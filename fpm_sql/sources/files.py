@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor, in_background
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources import delimited, logs, text_files, workbooks
 from fpm_sql.sources.delimited import TextFile, literal_paths
 from fpm_sql.sources.relation import Relation
@@ -69,7 +69,7 @@ def require_file(path: Path) -> None:
 
 
 def kind_by_ending(path: Path) -> str | None:
-    return _KINDS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    return _KINDS.get(text_files.ending(path.name))
 
 
 def relation(executor: Executor, files: Files, options: SourceOptions) -> Relation:
@@ -119,7 +119,7 @@ def _text(executor: Executor, paths: list[Path], name: str, options: SourceOptio
 
     layout = options.layout
     if layout is None and not (options.basket or options.item):
-        is_fimi = paths[0].name.lower().removesuffix(".gz").endswith(".dat")
+        is_fimi = text_files.ending(paths[0].name) == ".dat"
         layout = "lines" if is_fimi or delimited.has_a_basket_a_line(copies[0]) else None
     read = delimited.baskets_by_line if layout == "lines" else delimited.table
     is_readable_in_place = is_plain and not any(map(text_files.is_zipped, paths))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources.headers import FOLDS, ITEM_NAME
 from fpm_sql.sources.relation import Relation
 from fpm_sql.steps import Value, Verbatim

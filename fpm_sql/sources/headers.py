@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fpm_sql.errors import InputError
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 
 BLANKS = " \t\u00a0"
 MOST_TITLE_ROWS = 20

@@ -1,21 +1,22 @@
 """Each layout's way from rows to (basket, item) lines."""
 
-from fpm_sql.engines.base import Column
-from fpm_sql.options import SourceOptions
+from fpm_sql.engines.base import NUMERIC_KINDS, TEXT, Column
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources.columns import Choice
 from fpm_sql.sources.headers import BLANKS
 from fpm_sql.steps import Name, Snippet, Step, Value, step
 
-TEXT = Column("item", "VARCHAR", "varchar", "text")
-INTEGER_KINDS = ("tinyint", "smallint", "integer", "bigint", "utinyint", "usmallint", "uinteger")
-NUMERIC_KINDS = (*INTEGER_KINDS, "ubigint", "hugeint", "float", "double", "decimal")
-
 
 def rows(
-    source: Value, condition: Value, choice: Choice, options: SourceOptions, is_all_text: bool
+    source: Value,
+    condition: Value,
+    choice: Choice,
+    options: SourceOptions,
+    is_all_text: bool,
+    extras: tuple[Value, ...],
 ) -> Step:
     """The source's rows as `basket` and `item`, which may still be a list, and any `time`."""
-    more: list[Value] = []
+    more = list(extras)
     if choice.time is not None:
         more.append(Snippet("$column AS time", column=Name(choice.time.name)))
     if options.bins:
@@ -35,25 +36,28 @@ def rows(
     return step("sources/lines", {**values, "more": tuple(more)})
 
 
-def lines(of_rows: Step, choice: Choice, options: SourceOptions) -> Step:
-    """One line for each item."""
+def lines(
+    of_rows: Step, choice: Choice, options: SourceOptions, carried: tuple[Value, ...]
+) -> Step:
+    """One line for each item, with the `carried` columns of its row."""
+    kept: dict[str, Value] = {"carried": carried}
     if choice.layout in ("wide", "one-hot"):
         names = tuple(column.name for column in choice.items)
         number = Snippet("numbers[place]") if options.bins else None
         cells = step(
-            "sources/cells", {"names": names, "number": number}, rows=of_rows.named("rows")
+            "sources/cells", {"names": names, "number": number, **kept}, rows=of_rows.named("rows")
         )
         if choice.layout == "one-hot":
-            return step("sources/one_hot", cells=cells)
+            return step("sources/one_hot", kept, cells=cells)
         if options.bins:
-            cells = step("sources/binned", {"bins": options.bins}, cells=cells)
-        return step("sources/wide", cells=cells)
+            cells = step("sources/binned", {"bins": options.bins, **kept}, cells=cells)
+        return step("sources/wide", kept, cells=cells)
     if not _is_list(choice, options):
         return of_rows
     member: Value = Name("item")
     if options.item_separator and choice.layout == "long":
         member = Snippet("nullif(trim(item, $blanks), '')", blanks=BLANKS)
-    values = {"item": exact(item_column(choice, options), member)}
+    values = {"item": exact(item_column(choice, options), member), **kept}
     return step("sources/unnested", values, lists=of_rows.named("lists"))
 
 
@@ -95,6 +99,10 @@ def _item(choice: Choice, options: SourceOptions) -> Value:
     if options.item_separator:
         return Snippet("split($text, $at)", text=_as_text(first), at=options.item_separator)
     return exact(first, Name(first.name))
+
+
+def has_several_items_a_row(choice: Choice, options: SourceOptions) -> bool:
+    return choice.layout in ("wide", "one-hot") or _is_list(choice, options)
 
 
 def _is_list(choice: Choice, options: SourceOptions) -> bool:

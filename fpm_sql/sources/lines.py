@@ -1,18 +1,23 @@
 """Turn a source into order lines, whatever its layout."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
-from fpm_sql.engines.base import Column, Engine
+from fpm_sql.engines.base import INTEGER_KINDS, Column
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
-from fpm_sql.options import LARGEST_COUNT, SourceOptions
-from fpm_sql.rendering import with_numeric_comparisons
-from fpm_sql.sources import columns, layouts, logs, visits
+from fpm_sql.options.source import ExtraOptions, SourceOptions
+from fpm_sql.sources import columns, extras, layouts, logs, lookups, visits
 from fpm_sql.sources.columns import Choice
+from fpm_sql.sources.extras import Extra
+from fpm_sql.sources.lookups import Lookup
 from fpm_sql.sources.opening import Source
-from fpm_sql.sources.relation import Relation, Tally
+from fpm_sql.sources.relation import Tally
 from fpm_sql.steps import Name, Snippet, Step, Value, step
-from fpm_sql.text import counted
+
+_PLAIN = ExtraOptions()
+# Sums of decimals come out the same in any order, and sums of doubles do not.
+_MONEY = "CAST($value AS DECIMAL(38, 9))"
 
 
 @dataclass(frozen=True)
@@ -25,86 +30,97 @@ class Lines:
     has_integer_key: bool
     notes: tuple[str, ...] = ()
     tallies: tuple[Tally, ...] = ()
+    # The further columns by their roles, each under the name that a result would give it.
+    extras: Mapping[str, Column] = field(default_factory=dict)
+    lookup: tuple[Lookup, Column] | None = None
+    # What preparing adds: the groups, and each item's name and category.
+    groups: Step | None = None
+    attributes: Mapping[str, Step] = field(default_factory=dict)
+
+    @property
+    def group_columns(self) -> dict[str, Column]:
+        return {role: column for role, column in self.extras.items() if role.startswith("by_")}
 
 
-def find_lines(executor: Executor, source: Source, *, portable: bool = False) -> Lines:
+def find_lines(
+    executor: Executor,
+    source: Source,
+    business: ExtraOptions | None = None,
+    *,
+    portable: bool = False,
+) -> Lines:
     """A `portable` step reads the source as a script can, with nothing that the run made."""
     options, relation = source.options, source.relation(executor)
-    value = relation.value
-    if portable:
-        if relation.portable_value is None:
-            raise InputError(
-                "SQL needs a table, a view, or a plain UTF-8 or Parquet file. Make the data a "
-                "view, or load it with the baskets command."
-            )
-        value = relation.portable_value
-    everything = step("sources/columns", {"source": relation.value})
-    choice = columns.choose(executor.columns(everything), relation, options)
-    condition = _condition(executor.engine, options.where, relation.is_all_text)
-    reading = layouts.rows(relation.value, condition, choice, options, relation.is_all_text)
-    executor.columns(reading)
+    engine, is_all_text, business = executor.engine, relation.is_all_text, business or _PLAIN
+    if portable and relation.portable_value is None:
+        raise InputError(
+            "SQL needs a table, a view, or a plain UTF-8 or Parquet file. Make the data a "
+            "view, or load it with the baskets command."
+        )
+    available = executor.columns(step("sources/columns", {"source": relation.value}))
+    lookup = lookups.opened(executor, source, business)
+    elsewhere = lookup.attributes if lookup else ()
+    further = extras.of_source(engine, available, business, elsewhere, is_all_text)
+    choice = columns.choose(available, [extra.column for extra in further], relation, options)
+    has_lists = layouts.has_several_items_a_row(choice, options)
+    further = extras.settled(further, business, choice, layouts.key(choice.keys), has_lists)
+    condition: Value = True
+    if options.where is not None:
+        condition = extras.expression(engine, options.where, "--where", is_all_text)
 
-    rows, tallies = _rows(executor, value, condition, choice, relation, options)
-    lines = layouts.lines(rows, choice, options)
+    def rows_with(values: Mapping[str, Value]) -> Step:
+        more = tuple(Snippet("$v AS $name", v=v, name=Name(role)) for role, v in values.items())
+        return layouts.rows(relation.value, condition, choice, options, is_all_text, more)
+
+    reading, types = rows_with({extra.role: extra.value for extra in further}), {}
+    if further or options.where is not None:
+        types = {column.name: column for column in executor.columns(reading)}
+        reading = rows_with({e.role: _comparable(e, types[e.role], is_all_text) for e in further})
+    rows = reading
+    if portable:
+        rows = replace(rows, values={**rows.values, "source": relation.portable_value})
+    carried = tuple(Name(extra.role) for extra in further)
+    rows, tallies = _under_their_keys(executor, rows, choice, options, carried)
+    lines = layouts.lines(rows, choice, options, carried)
     # Anything but a plain scan may be slow to repeat, or may give other rows the second time.
     is_plain_scan = relation.is_table and options.where is None and lines.file == reading.file
-    lines = lines.stored(only_if=not (is_plain_scan and executor.engine.has_snapshot))
-    is_numbered = not choice.keys or [key.kind in layouts.INTEGER_KINDS for key in choice.keys] == [
-        True
-    ]
+    is_plain_scan &= all(extra.column or extra.role == "value" for extra in further)
+    item = layouts.item_column(choice, options)
+    is_numbered = [key.kind in INTEGER_KINDS for key in choice.keys] in ([], [True])
     return Lines(
-        lines.named("lines"),
+        lines.stored(only_if=not (is_plain_scan and engine.has_snapshot)).named("lines"),
         reading,
         relation.description,
-        layouts.item_column(choice, options),
+        item,
         has_integer_key=is_numbered and choice.time is None,
         notes=(f"Assumed {' '.join(choice.assumed)}.",) if choice.assumed else (),
         tallies=tallies,
+        extras={extra.role: types[extra.role]._replace(name=extra.title) for extra in further},
+        lookup=(lookup, lookup.key(business.lookup_key, item, is_all_text)) if lookup else None,
     )
 
 
-def _rows(
+def _comparable(extra: Extra, column: Column, is_all_text: bool) -> Value:
+    if extra.role != "value":
+        return layouts.exact(column, extra.value)
+    extras.require_number(extra, column, is_all_text)
+    return Snippet(_MONEY, value=extra.value)
+
+
+def _under_their_keys(
     executor: Executor,
-    source: Value,
-    condition: Value,
+    rows: Step,
     choice: Choice,
-    relation: Relation,
     options: SourceOptions,
+    carried: tuple[Value, ...],
 ) -> tuple[Step, tuple[Tally, ...]]:
     """The source's rows, each under the key of its basket."""
     if choice.layout == "log":
-        key, item = layouts.key(choice.keys), Name(choice.items[0].name)
-        events, tally = logs.page_views(source, key, item, condition, options)
-        return visits.cut(events, visits.TYPED, options), (tally,)
-    rows = layouts.rows(source, condition, choice, options, relation.is_all_text)
+        events, tally = logs.page_views(rows, carried, options)
+        return visits.cut(events, visits.TYPED, options, carried), (tally,)
     if choice.time is None:
         return rows, ()
-    is_typed = choice.time.kind.startswith(("timestamp", "date"))
-    events = rows.named("events").stored(only_if=not is_typed)
-    return visits.cut(
-        events, visits.microseconds(executor, events, choice.time, options), options
-    ), ()
-
-
-def of_wanted_size(lines: Lines, options: SourceOptions) -> Lines:
-    least, most = options.min_basket_size, options.max_basket_size
-    if least is None and most is None:
-        return lines
-    every = lines.step.named("all_lines").stored()
-    sizes = {"least": least or 0, "most": most or LARGEST_COUNT}
-    left_out = step("sources/left_out", sizes, lines=every).stored()
-    tally = Tally(
-        step("sources/left_out_tally", left_out=left_out),
-        lambda row: f"Left out {counted(row['baskets'], 'basket')} for their size.",
-    )
-    sized = step("sources/sized", lines=every, left_out=left_out).named("lines").stored()
-    return replace(lines, step=sized, tallies=(*lines.tallies, tally))
-
-
-def _condition(engine: Engine, where: str | None, is_all_text: bool) -> Value:
-    if where is None:
-        return True
-    condition = engine.one_expression(where, "--where")
-    if is_all_text:
-        condition = engine.one_expression(with_numeric_comparisons(where), "--where")
-    return Snippet("($condition)", condition=condition)
+    is_read_again = not visits.is_typed(choice.time) and not executor.engine.why_no_scratch
+    events = rows.named("events").stored(only_if=is_read_again)
+    microseconds = visits.microseconds(executor, events, choice.time, options)
+    return visits.cut(events, microseconds, options, carried), ()

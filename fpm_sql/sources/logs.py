@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fpm_sql.errors import InputError
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources import text_files
 from fpm_sql.sources.delimited import literal_paths, union
 from fpm_sql.sources.relation import Relation, Tally
@@ -33,7 +33,7 @@ _REASONS = {
 
 def is_log(path: Path) -> bool:
     start = _start(path)
-    is_named_so = path.name.lower().removesuffix(".gz").endswith(".log")
+    is_named_so = text_files.ending(path.name) == ".log"
     return is_named_so or bool(_W3C.match(start) or _COMMON.match(start))
 
 
@@ -54,11 +54,14 @@ def requests(paths: list[Path], name: str) -> Relation:
 
 
 def page_views(
-    source: Value, key: Value, item: Value, condition: Value, options: SourceOptions
+    rows: Step, carried: tuple[Value, ...], options: SourceOptions
 ) -> tuple[Step, Tally]:
-    """The requests that count, as events, from one read of the log."""
+    """The requests that count, as events, from one read of the log in place of `rows`."""
     is_asset = Snippet("lower(split_part(page, '.', -1)) IN ($endings)", endings=ASSET_ENDINGS)
-    values = {"source": source, "basket": key, "item": item, "condition": condition}
+    values = {
+        **rows.values,
+        "carried": tuple(Snippet("$name := $name", name=name) for name in carried),
+    }
     values["is_asset"] = False if options.keep_assets else is_asset
     visitors = step("sources/visitors", values).stored()
     robots: dict[str, Value] = {"matches": _robot_matches(), "keeps_robots": options.keep_robots}

@@ -11,12 +11,14 @@ from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine, require
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
-from fpm_sql.options import RunOptions, SourceOptions
+from fpm_sql.options.commands import RunOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources import files, frames, tables
 from fpm_sql.sources.files import Files
 from fpm_sql.sources.frames import Frame
 from fpm_sql.sources.relation import Relation
 from fpm_sql.steps import Snippet, Verbatim
+from fpm_sql.text import user_path
 
 _ADDRESSES = {
     "postgres": r"postgres(ql)?://|(.* )?(host|dbname|user|password|service) ?=",
@@ -47,6 +49,12 @@ class Source:
     def paths(self) -> tuple[Path, ...]:
         own = (self.place,) if isinstance(self.place, Path) else ()
         return self.place.paths if isinstance(self.place, Files) else own
+
+    def is_own_table(self, name: Any) -> bool:
+        """Whether an option that takes a table or a file has been given a table."""
+        if not isinstance(name, str) or not self.is_database or "://" in name:
+            return False
+        return not (os.path.isfile(user_path(name)) or files.kind_by_ending(user_path(name)))  # noqa: PTH113
 
     def connect(self, run: RunOptions, *, write: bool = False) -> AbstractContextManager[Engine]:
         if self.dialect == "postgres":

@@ -28,6 +28,10 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} cannot be read: {reason}.") from None
 
 
+def ending(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
+
+
 def head(path: Path, size: int = 1 << 16) -> bytes:
     with opened(path) as file:
         return file.read(size)

@@ -2,11 +2,10 @@
 
 from itertools import product
 
-from fpm_sql.engines.base import Column
+from fpm_sql.engines.base import NUMERIC_KINDS, Column
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
-from fpm_sql.options import DEFAULT_VISIT_GAP, SourceOptions
-from fpm_sql.sources.layouts import NUMERIC_KINDS
+from fpm_sql.options.source import DEFAULT_VISIT_GAP, SourceOptions
 from fpm_sql.steps import Snippet, Step, Value, step
 
 TYPED = Snippet("epoch_us(time)")
@@ -43,15 +42,21 @@ _SECONDS = Snippet(
 )
 
 
-def cut(events: Step, microseconds: Value, options: SourceOptions) -> Step:
+def is_typed(time: Column) -> bool:
+    return time.kind.startswith(("timestamp", "date"))
+
+
+def cut(
+    events: Step, microseconds: Value, options: SourceOptions, carried: tuple[Value, ...]
+) -> Step:
     minutes = DEFAULT_VISIT_GAP if options.visit_gap is None else options.visit_gap
-    values = {"microseconds": microseconds, "gap": round(minutes * 60_000_000)}
+    values = {"microseconds": microseconds, "gap": round(minutes * 60_000_000), "carried": carried}
     return step("sources/visits", values, events=events)
 
 
 def microseconds(executor: Executor, events: Step, time: Column, options: SourceOptions) -> Value:
     """The `time` of the events, as microseconds since 1970."""
-    if time.kind.startswith(("timestamp", "date")):
+    if is_typed(time):
         return TYPED
     if time.kind in NUMERIC_KINDS:
         largest = executor.fetch_row(step("sources/time_range", events=events))["largest"]

@@ -5,7 +5,7 @@ from typing import Any
 
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor, in_background
-from fpm_sql.options import SourceOptions
+from fpm_sql.options.source import SourceOptions
 from fpm_sql.rendering import DUCKDB, enclosed
 from fpm_sql.sources import frames, headers
 from fpm_sql.sources.headers import BLANKS, FOLDS, MOST_TITLE_ROWS

@@ -1,26 +1,31 @@
 """The (basket, item) rows that would be mined."""
 
-from fpm_sql import mining
-from fpm_sql.coding import Search, code
-from fpm_sql.options import BasketOptions
+from fpm_sql.coding import Search, code, of_holders
+from fpm_sql.mining.job import Job, on_source, shaped
+from fpm_sql.options.commands import BasketOptions
 from fpm_sql.results.contents import Contents
-from fpm_sql.results.result import Result, arranged
-from fpm_sql.results.shape import Shape
+from fpm_sql.results.result import Result
+from fpm_sql.results.shape import Codes, Shape
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import step
 
 _SHAPE = Shape(
-    "row", ("basket", "item"), (("basket", True), ("item", True)), single_items=("item",)
+    "row",
+    ("basket", "item"),
+    order=(("basket", True), ("item", True)),
+    coded={"item": Codes("item", is_list=False)},
 )
 
 
 def baskets(source: Source, options: BasketOptions) -> Result:
-    shape = _SHAPE.sorted_by(options.sort)
+    def work(job: Job) -> Contents:
+        shape, lines = shaped(_SHAPE, job.lines, options.sort), job.lines.step
+        if job.constraints.required.texts:
+            lines = of_holders(lines, job.constraints.required).stored()
+        coding = code(lines, Search())
+        rows = job.rows_of(step("sources/cleaned", lines=lines, items=coding.items))
+        if options.containing and not len(rows):
+            job.notes.append("No basket has all the items of --containing.")
+        return job.contents(rows, coding, job.coded(coding), shape)
 
-    def work(job: mining.Job) -> Contents:
-        executor, coding = job.executor, code(job.lines.step, Search())
-        rows = job.rows_of(step("sources/cleaned", lines=coding.lines, items=coding.items))
-        items = coding.fetch_dictionary(executor)
-        return job.contents(rows, items, shape, job.facts(executor.fetch_row(coding.totals)))
-
-    return arranged(mining.on_source(source, options, work), source, options, options)
+    return Result(on_source(source, options, work), source, options)

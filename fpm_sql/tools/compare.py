@@ -12,12 +12,14 @@ from typing import Any
 
 import pyarrow as pa
 
-from fpm_sql import mining
 from fpm_sql.coding import Search, code
 from fpm_sql.engines import duckdb
 from fpm_sql.errors import EngineError
 from fpm_sql.executor import POLL_SECONDS, Executor
-from fpm_sql.options import ALGORITHMS, CompareOptions, ItemsetOptions, RunOptions
+from fpm_sql.mining import thresholds
+from fpm_sql.mining.job import Job, on_source
+from fpm_sql.options.commands import CompareOptions, ItemsetOptions, RunOptions
+from fpm_sql.options.search import ALGORITHMS
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.result import Result
 from fpm_sql.results.screen import Panel
@@ -64,11 +66,12 @@ class Comparison(Result):
 def compare(source: Source, options: CompareOptions) -> Result:
     searches = _searches(options)
 
-    def work(job: mining.Job) -> Contents:
+    def work(job: Job) -> Contents:
         executor, coding = job.executor, code(job.lines.step, Search())
         runs: list[dict[str, Any]] = []
         with tempfile.TemporaryDirectory(prefix="fpm-sql-") as folder:
             lines = Path(folder, "lines")
+            start_over = executor.mark()
             reads = {"lines": coding.lines, "baskets": coding.baskets, "items": coding.items}
             with pa.ipc.new_file(lines, _LINES_SCHEMA) as file:
                 executor.stream(
@@ -76,24 +79,29 @@ def compare(source: Source, options: CompareOptions) -> Result:
                     lambda rows: file.write_batch(rows.cast(_LINES_SCHEMA)),
                 )
             for search in searches:
-                totals = code(job.lines.step, Search.of(search)).totals
-                threshold = executor.fetch_row(replace(totals, name="threshold", is_stored=False))
-                at_count = replace(search, min_support=None, min_count=threshold["threshold"])
+                start_over()
+                at_count = replace(search, min_support=None, min_count=_min_count(job, search))
                 runs += _trials(executor, lines, at_count)
-        run = job.facts(executor.fetch_row(coding.totals))
-        items = coding.fetch_dictionary(executor)
-        return job.contents(pa.Table.from_pylist(runs, _SCHEMA), items, _SHAPE, run)
+            start_over()
+        return job.contents(pa.Table.from_pylist(runs, _SCHEMA), coding, job.coded(coding), _SHAPE)
 
-    return Comparison(mining.on_source(source, options, work), source, options)
+    return Comparison(on_source(source, options, work), source, options)
 
 
 def _searches(options: CompareOptions) -> list[ItemsetOptions]:
     shared = ("max_length", "max_results", "threads", "memory_limit")
     limits: dict[str, Any] = {name: getattr(options, name) for name in shared}
-    thresholds = [
-        {name: at} for name in ("min_support", "min_count") for at in getattr(options, name)
-    ]
-    return [ItemsetOptions(**limits, **threshold) for threshold in thresholds or [{}]]
+    given = [{name: at} for name in ("min_support", "min_count") for at in getattr(options, name)]
+    return [ItemsetOptions(**limits, **threshold) for threshold in given or [{}]]
+
+
+def _min_count(job: Job, search: ItemsetOptions) -> int:
+    if not search.has_threshold:
+        return int(thresholds.automatic(job, Search(max_length=1), "auto").coded.min_counts[1])
+    totals = code(job.lines.step, Search(search.min_support or 0.0, search.min_count or 1)).totals
+    return int(
+        job.executor.fetch_row(replace(totals, name="threshold", is_stored=False))["threshold"]
+    )
 
 
 def _trials(executor: Executor, lines: Path, search: ItemsetOptions) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fpm_sql.engines import duckdb
 from fpm_sql.errors import InputError
-from fpm_sql.options import DEMO_FILE
+from fpm_sql.options.commands import DEMO_FILE
 from fpm_sql.rendering import DUCKDB
 from fpm_sql.results.storing import all_or_nothing
 from fpm_sql.sources.files import kind_by_ending

@@ -7,28 +7,28 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from fpm_sql import patterns
 from fpm_sql.coding import Search
 from fpm_sql.engines.base import Engine
 from fpm_sql.errors import InputError
 from fpm_sql.executor import run_on
 from fpm_sql.miners import apriori
-from fpm_sql.options import (
-    DEFAULT_MAX_RESULTS,
-    DEFAULT_MIN_CONFIDENCE,
-    LARGEST_COUNT,
-    RunOptions,
-    SourceOptions,
-)
-from fpm_sql.patterns.rules import RuleSearch
+from fpm_sql.options.base import LARGEST_COUNT
+from fpm_sql.options.commands import RunOptions
+from fpm_sql.options.recommending import DEFAULT_LIMIT
+from fpm_sql.options.search import DEFAULT_MAX_RESULTS, DEFAULT_MIN_CONFIDENCE
+from fpm_sql.options.source import SourceOptions
+from fpm_sql.patterns.filters import Data, Filters, RuleSearch
+from fpm_sql.recommending import model, scoring, suggesting
 from fpm_sql.rendering import DUCKDB
 from fpm_sql.results import labels
 from fpm_sql.results.run import FORMAT_VERSION
-from fpm_sql.results.shape import ITEMSETS, RULES
+from fpm_sql.results.shape import ITEMS, ITEMSETS, RULES, Shape
 from fpm_sql.sources import opening, tables
-from fpm_sql.steps import Snippet, Value, Verbatim, step
+from fpm_sql.steps import Snippet, Step, Value, Verbatim, step
 from fpm_sql.tools import standalone
 
-NAMES = ("fpm_itemsets", "fpm_rules")
+NAMES = ("fpm_itemsets", "fpm_rules", "fpm_recommend")
 _MARK = "fpm-sql macro, format "
 _PARAMETERS = (
     "source_table, basket_column, item_column,\n  min_support := NULL, min_count := NULL, "
@@ -37,7 +37,7 @@ _PARAMETERS = (
 
 
 def install(database: Any = None) -> str:
-    """Store `fpm_itemsets` and `fpm_rules` in a DuckDB file or connection, and give their SQL.
+    """Store the macros in a DuckDB file or connection, and give their SQL.
 
     With no database, give SQL that defines them for one connection, read-only or not.
     """
@@ -95,14 +95,57 @@ def _qualified(engine: Engine, name: str) -> str:
 
 
 def _definition(name: str, kind: str, qualified: str | None = None) -> str:
-    parameters = _PARAMETERS
-    if name == "fpm_rules":
-        parameters += f", min_confidence := {DEFAULT_MIN_CONFIDENCE}"
+    forms = ",\n".join(
+        f"(\n  {parameters}\n) AS TABLE (\n{body}\n)" for parameters, body in _forms(name)
+    )
     target = qualified or name
     return (
-        f"CREATE OR REPLACE {kind} {target}(\n  {parameters}\n) AS TABLE\n"
-        f"{_body(for_rules=name == 'fpm_rules')};\n"
+        f"CREATE OR REPLACE {kind} {target}{forms};\n"
         f"COMMENT ON MACRO TABLE {target} IS '{_MARK}{FORMAT_VERSION}';\n"
+    )
+
+
+def _forms(name: str) -> list[tuple[str, str]]:
+    """The parameters and the body of each form of a macro."""
+    if name == "fpm_itemsets":
+        return [(_PARAMETERS, _body(for_rules=False))]
+    if name == "fpm_rules":
+        return [
+            (f"{_PARAMETERS}, min_confidence := {DEFAULT_MIN_CONFIDENCE}", _body(for_rules=True))
+        ]
+    limits = f"max_items := {DEFAULT_LIMIT}"
+    table = "source_table, basket_column, item_column"
+    return [
+        (f"rules_table, have, {limits}", _recommending(None)),
+        (f"rules_table, {table}, {limits}, fill := FALSE", _recommending("basket")),
+    ]
+
+
+def _recommending(key: str | None) -> str:
+    items = step("standalone/rule_items").stored()
+    rules = step("standalone/any_rules", items=items).stored()
+    baskets = Snippet("(SELECT round(max(count / support)) FROM query_table(rules_table))")
+    offers = model.offers(rules, baskets, True).stored()
+    lines = _any_lines() if key else step("standalone/had_lines")
+    checks = {
+        "max_items": Verbatim("max_items"),
+        "has_several_keys": Snippet("typeof(basket_column) LIKE '%]'") if key else False,
+    }
+    limit, own_key = step("standalone/max_items", checks), Snippet("baskets.basket.value[1]")
+    # With a fourth parameter, DuckDB could not tell the form for one basket from the other.
+    fill = Verbatim("fill") if key else False
+    rows = scoring.recommendations(offers, lines, items, limit, fill, key=own_key if key else 1)
+    return _labelled(rows, items, suggesting.shape_of(key))
+
+
+def _any_lines() -> Step:
+    return step("standalone/any_lines", _columns()).named("lines").stored()
+
+
+def _labelled(coded: Step, items: Step, shape: Shape) -> str:
+    label = Snippet("item.value")
+    return DUCKDB.single_query(
+        labels.in_sql(coded, {ITEMS: items}, shape, lambda _: label, ordered=True)
     )
 
 
@@ -122,12 +165,13 @@ def _body(*, for_rules: bool) -> str:
         max_length=_whole("max_length", LARGEST_COUNT),
         max_results=_whole("max_results", DEFAULT_MAX_RESULTS),
     )
-    plan = apriori.plan(step("standalone/any_lines", _columns()).named("lines").stored(), search)
+    plan = apriori.plan(_any_lines(), search)
     plan = replace(plan, coding=replace(plan.coding, key=Snippet("baskets.basket.value")))
     rule_search = RuleSearch(numbers["min_confidence"]) if for_rules else None
-    coded = standalone.patterns(standalone.found_by_recursion(plan), plan.coding, rule_search)
-    shape, label = RULES if for_rules else ITEMSETS, Snippet("item.value")
-    sql = DUCKDB.single_query(labels.in_sql(coded, plan.coding.items, shape, label, ordered=True))
+    coded = patterns.in_sql(
+        standalone.found_by_recursion(plan), Data(plan.coding), Filters(search, rule_search)
+    )
+    sql = _labelled(coded, plan.coding.items, RULES if for_rules else ITEMSETS)
     # The refusals name the flags of the commands, which here are arguments.
     sql = re.sub(r"--((?:min|max)-\w+)", lambda flag: flag[1].replace("-", "_"), sql)
     return sql.replace(" or max_consequent", "")

@@ -7,26 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from fpm_sql import mining
 from fpm_sql.arrays import as_numpy
 from fpm_sql.coding import Search
-from fpm_sql.errors import InputError
 from fpm_sql.miners import fpma_ss
-from fpm_sql.options import ProfileOptions
+from fpm_sql.mining.job import Job, on_source
+from fpm_sql.options.commands import ProfileOptions
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.labels import Dictionary
 from fpm_sql.results.result import Result
 from fpm_sql.results.screen import Panel
-from fpm_sql.results.shape import Shape
+from fpm_sql.results.shape import Codes, Shape
+from fpm_sql.sources.named_items import spelling
 from fpm_sql.sources.opening import Source
 from fpm_sql.steps import step
-from fpm_sql.text import counted, near_matches, printable
+from fpm_sql.text import counted, printable
 
 _SHAPE = Shape(
     "profile row",
     ("item", "cardinality", "baskets", "at_least"),
     order=(("item", True), ("cardinality", True)),
-    single_items=("item",),
+    coded={"item": Codes("item", is_list=False)},
 )
 _SUPPORTS = (0.95, 0.9, 0.8, 0.7, *(d / 10**e for e in range(1, 7) for d in (5, 2, 1)))
 _MOST_THRESHOLDS = 8
@@ -119,41 +119,39 @@ class Profile(Result):
                 table.get(size, 0) if column == "baskets" else _at_least(table, size)
                 for size in sizes
             ]
-            rows.append([self._contents.dictionary.text(code), *cells, self._item_counts[code]])
+            rows.append([self.contents.dictionary.text(code), *cells, self._item_counts[code]])
         return Panel(["item", *map(str, sizes), "all sizes"], rows, title)
 
     def _by_cardinality(self, code: int) -> dict[int, int]:
-        rows = self._contents.rows
+        rows = self.contents.rows
         is_item = as_numpy(rows["item"]) == code
         sizes, baskets = (as_numpy(rows[name])[is_item] for name in ("cardinality", "baskets"))
         return dict(zip(sizes.tolist(), baskets.tolist(), strict=True))
 
     def _bound(self, items: Sequence[Any]) -> Bound:
-        dictionary = self._contents.dictionary
+        dictionary = self.contents.dictionary
         codes = list(dict.fromkeys(_code(dictionary, item) for item in items))
         count = min(_at_least(self._by_cardinality(code), len(codes)) for code in codes)
         confidences = [count / self._item_counts[code] for code in codes if len(codes) > 1]
-        return Bound(tuple(map(dictionary.text, codes)), count, tuple(confidences))
+        return Bound(tuple(str(dictionary.text(c)) for c in codes), count, tuple(confidences))
 
 
 def profile(source: Source, options: ProfileOptions) -> Profile:
-    def work(job: mining.Job) -> Profile:
-        fetch, coding = job.executor.fetch, fpma_ss.coding(job.lines.step, Search())
+    def work(job: Job) -> Profile:
+        fetch, coding = job.executor.fetch, fpma_ss.coding(job.lines.step.stored(), Search())
         table = fpma_ss.by_cardinality(coding)
         rows = fetch(table).rename_columns(list(_SHAPE.columns))
         counts = fetch(step("profile/item_counts", by_cardinality=table)).to_pydict()
         sizes = fetch(step("profile/basket_sizes", baskets=coding.baskets)).to_pydict()
-        items = coding.fetch_dictionary(job.executor)
-        run = job.facts(job.executor.fetch_row(coding.totals))
         return Profile(
-            job.contents(rows, items, _SHAPE, run),
+            job.contents(rows, coding, job.coded(coding), _SHAPE),
             source,
             options,
             dict(zip(counts["code"], counts["count"], strict=True)),
             dict(zip(sizes["cardinality"], sizes["baskets"], strict=True)),
         )
 
-    return mining.on_source(source, options, work)
+    return on_source(source, options, work)
 
 
 def _thresholds(counts: Any, baskets: int) -> list[Threshold]:
@@ -177,11 +175,7 @@ def _at_least(by_cardinality: dict[int, int], size: int) -> int:
 
 
 def _code(dictionary: Dictionary, item: Any) -> int:
-    texts = dictionary.table["text"].to_pylist()
-    for known, sought in ((texts, str(item)), (dictionary.table["item"].to_pylist(), item)):
-        if sought in known:
-            return int(known.index(sought)) + 1
-    raise InputError(f"There is no item {item!r}.{near_matches(str(item), texts)}")
+    return dictionary.codes_by_text[spelling(item, dictionary.codes_by_text, dictionary.item)]
 
 
 def _braced(items: Sequence[str]) -> str:

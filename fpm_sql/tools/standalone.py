@@ -1,10 +1,7 @@
 """Mining as SQL that needs no Python. The script, the single query and the macros build on this."""
 
-from fpm_sql.coding import Coding
 from fpm_sql.miners import levelwise
 from fpm_sql.miners.levelwise import Level, Plan
-from fpm_sql.patterns import itemsets, rules
-from fpm_sql.patterns.rules import RuleSearch
 from fpm_sql.steps import Name, Step, Value, step
 
 
@@ -25,12 +22,6 @@ def found_by_recursion(plan: Plan) -> Step:
         "next_level": next_level(plan, Name("before"), before=step("standalone/level_before"))
     }
     return levelwise.found([plan.singles, step("standalone/levels", values, level_2=level_2(plan))])
-
-
-def patterns(found: Step, coding: Coding, rule_search: RuleSearch | None) -> Step:
-    if rule_search is None:
-        return itemsets.in_sql(found, coding)
-    return rules.in_sql(found, coding, rule_search)
 
 
 def _packed(level: Level) -> Step:

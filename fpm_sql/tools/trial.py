@@ -12,11 +12,13 @@ from typing import Any
 import psutil
 import pyarrow as pa
 
-from fpm_sql import mining
 from fpm_sql.engines import duckdb
 from fpm_sql.errors import FpmError
-from fpm_sql.miners.fp_growth import miner as fp_growth
-from fpm_sql.options import ItemsetOptions, SourceOptions
+from fpm_sql.miners.fp_growth import loading
+from fpm_sql.mining import finding
+from fpm_sql.options.commands import ItemsetOptions
+from fpm_sql.options.source import SourceOptions
+from fpm_sql.results.result import Result
 from fpm_sql.sources.opening import Source
 from fpm_sql.trace import Statement
 
@@ -31,12 +33,12 @@ def trial(lines_file: Path, result_file: Path, options: ItemsetOptions) -> dict[
         engine.rows("CREATE TABLE lines AS FROM copied; DROP VIEW copied")
         source = Source(engine.connection, SourceOptions(basket="basket", item="item"))
         if options.algorithm == "fp-growth":
-            fp_growth.start_loading().result()
+            loading.start().result()
         # A run that finds nothing takes the imports and the parsing off the clock.
-        mining.mine(source, ItemsetOptions(min_count=2**62, algorithm=options.algorithm))
+        finding.mine(source, ItemsetOptions(min_count=2**62, algorithm=options.algorithm))
         with _memory_samples() as samples:
             started = time.perf_counter()
-            result = mining.mine(source, options)
+            result = Result(finding.mine(source, options), source, options)
             seconds = time.perf_counter() - started
     found = result.to_arrow()
     with pa.ipc.new_file(result_file, found.schema) as file:

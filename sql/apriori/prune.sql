@@ -1,12 +1,13 @@
 -- Prune: keep a candidate (Ck) only if all its subsets that are one item shorter are frequent.
 --
 -- The two subsets that lack one of the last two items made the candidate, and need no look-up.
+-- A search from anchors has no subset without the first item either.
 -- Reads: joined, previous. Yields: the columns of joined.
 
 WITH subsets AS (
   SELECT parent, code, codes[1:dropped - 1] || codes[dropped + 1:len(codes)] AS codes
   FROM (
-    SELECT parent, code, codes, unnest(generate_series(1, len(codes) - 2)) AS dropped FROM joined
+    SELECT parent, code, codes, unnest(generate_series($first_dropped, len(codes) - 2)) AS dropped FROM joined
   ) AS places
 ),
 pruned AS (

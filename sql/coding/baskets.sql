@@ -2,7 +2,7 @@
 --
 -- Reads: lines. Yields: basket, number.
 
-SELECT basket, CAST(row_number() OVER (ORDER BY basket ASC) - 1 AS INT) AS number
+SELECT grp, basket, CAST(row_number() OVER (ORDER BY grp ASC, basket ASC) - 1 AS INT) AS number
 FROM lines
 WHERE basket IS NOT NULL
-GROUP BY basket
+GROUP BY grp, basket

@@ -4,5 +4,5 @@
 
 SELECT baskets.number, items.code, items.rank
 FROM lines
-JOIN items ON items.item = lines.item
-JOIN baskets ON baskets.basket = lines.basket
+JOIN items ON items.item = lines.item AND items.grp = lines.grp
+JOIN baskets ON baskets.basket = lines.basket AND baskets.grp = lines.grp

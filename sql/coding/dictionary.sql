@@ -1,7 +1,7 @@
 -- The item behind each code, also as text, from which a type that Arrow lacks is restored.
 --
--- Reads: items. Yields: code, item, text, rank, lines, threshold.
+-- Reads: items. Yields: the columns of items, and text.
 
-SELECT code, item, CAST(item AS TEXT) AS text, rank, lines, threshold
+SELECT *, CAST(item AS TEXT) AS text, $more
 FROM items
 ORDER BY code ASC

@@ -2,9 +2,10 @@
 --
 -- The minimum count is the least c with c / baskets >= the support. The product only gives a
 -- guess, which can be one off: in floating point, 0.28 * 25 is over 7.
--- Reads: sizes. Yields one row: baskets, lines, keyless_lines, threshold.
+-- Reads: sizes. Yields a row for each group: baskets, lines, keyless_lines, threshold.
 
 SELECT
+  grp,
   baskets,
   lines,
   keyless_lines,

@@ -4,6 +4,6 @@
 
 SELECT list(items.rank) AS ranks
 FROM lines
-JOIN items ON items.item = lines.item
+JOIN items ON items.item = lines.item AND items.grp = lines.grp
 WHERE lines.basket IS NOT NULL
-GROUP BY lines.basket
+GROUP BY lines.grp, lines.basket

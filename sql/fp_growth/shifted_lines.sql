@@ -4,5 +4,5 @@
 
 SELECT CAST(CAST(lines.basket AS BIGINT) - $lowest AS INT) AS number, items.rank
 FROM lines
-JOIN items ON items.item = lines.item
+JOIN items ON items.item = lines.item AND items.grp = lines.grp
 WHERE lines.basket IS NOT NULL

@@ -3,8 +3,9 @@
 -- Reads: ones. Yields: basket, cardinality, number.
 
 SELECT
+  grp,
   basket,
   count(*) AS cardinality,
-  CAST(row_number() OVER (ORDER BY count(*) DESC, basket ASC) - 1 AS INT) AS number
+  CAST(row_number() OVER (ORDER BY count(*) DESC, grp ASC, basket ASC) - 1 AS INT) AS number
 FROM ones
-GROUP BY basket
+GROUP BY grp, basket

@@ -10,6 +10,6 @@ SELECT
     sum(count(*)) OVER (PARTITION BY items.code ORDER BY baskets.cardinality DESC) AS BIGINT
   ) AS at_least
 FROM ones
-JOIN baskets ON baskets.basket = ones.basket
-JOIN items ON items.item = ones.item
+JOIN baskets ON baskets.basket = ones.basket AND baskets.grp = ones.grp
+JOIN items ON items.item = ones.item AND items.grp = ones.grp
 GROUP BY items.code, baskets.cardinality

@@ -2,6 +2,6 @@
 --
 -- Reads: lines. Yields: basket, item.
 
-SELECT DISTINCT basket, item
+SELECT DISTINCT grp, basket, item
 FROM lines
 WHERE basket IS NOT NULL AND item IS NOT NULL

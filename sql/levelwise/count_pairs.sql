@@ -10,6 +10,7 @@ pairs AS (
   SELECT rarer.rank AS rarer_rank, commoner.rank AS commoner_rank, count(*) AS count
   FROM held AS rarer
   JOIN held AS commoner ON commoner.number = rarer.number AND commoner.rank > rarer.rank
+  WHERE $is_anchored
   GROUP BY rarer.rank, commoner.rank
 )
 SELECT

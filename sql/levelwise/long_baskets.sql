@@ -1,7 +1,7 @@
 -- Refuse at once where long baskets prove that there are too many results.
 --
 -- The proof is enough equal baskets that are too long, or one basket with too many pairs.
--- Reads: holdings, basket_sizes, limits, totals. Yields one row: too_long, message.
+-- Reads: holdings, basket_sizes, limits, items. Yields one row: too_long, message.
 
 WITH long_baskets AS (
   SELECT list_sort(list(code), CAST('ASC' AS TEXT)) AS codes
@@ -10,12 +10,17 @@ WITH long_baskets AS (
   GROUP BY number
 ),
 equal_baskets AS (
-  SELECT count(*) AS copies FROM long_baskets GROUP BY codes
+  SELECT count(*) - max(threshold) AS spare_copies
+  FROM long_baskets
+  JOIN items ON items.code = long_baskets.codes[1]
+  WHERE $is_unanchored
+  GROUP BY codes
 )
 SELECT
   CASE
-    WHEN (SELECT max(copies) FROM equal_baskets) >= (SELECT threshold FROM totals)
-      OR $max_length > 1 AND (SELECT max(size * (size - 1) // 2) FROM basket_sizes) > $max_results
+    WHEN (SELECT max(spare_copies) FROM equal_baskets) >= 0
+      OR $is_unanchored AND $max_length > 1
+      AND (SELECT max(size * (size - 1) // 2) FROM basket_sizes) > $max_results
     THEN CAST(error(message) AS BIGINT)
     ELSE too_long
   END AS too_long,

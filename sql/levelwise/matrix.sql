@@ -4,9 +4,10 @@
 -- Reads: holdings. Yields: code, word, cell, bits.
 
 SELECT
+  grp,
   code,
   number // 63 AS word,
   CAST(code AS BIGINT) * 4294967296 + number // 63 AS cell,
   bit_or(CAST(1 AS BIGINT) << (number % 63)) AS bits
 FROM holdings
-GROUP BY code, number // 63
+GROUP BY grp, code, number // 63

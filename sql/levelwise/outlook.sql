@@ -11,4 +11,4 @@ SELECT
   CAST(coalesce(sum(joins * (20 + least(families.baskets, totals.baskets / 63))), 0) AS DOUBLE)
     AS work
 FROM families
-CROSS JOIN totals
+CROSS JOIN (SELECT max(baskets) AS baskets FROM totals) AS totals

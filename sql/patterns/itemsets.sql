@@ -1,12 +1,14 @@
--- The frequent itemsets with their support.
+-- The itemsets with their support.
 --
 -- Reads: found, totals. Yields: items (as codes), length, count, support.
 
 SELECT
+  found.grp,
   codes AS items,
   CAST(len(codes) AS INT) AS length,
   count,
-  CAST(count AS DOUBLE) / baskets AS support
+  CAST(count AS DOUBLE) / baskets AS support,
+  $more
 FROM found
-CROSS JOIN totals
+JOIN totals ON totals.grp = found.grp
 WHERE len(codes) >= $min_length

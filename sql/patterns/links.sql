@@ -1,19 +1,8 @@
 -- Link each itemset to its subsets that are one item shorter. From here on, rules are integers.
 --
--- Reads: numbered. Yields: id, count, length, code (the item taken out), subset, subset_count.
+-- Reads: shortened, numbered.
+-- Yields: id, count, length, code (the item taken out), subset, subset_count.
 
-WITH shortened AS (
-  SELECT
-    id,
-    count,
-    codes[dropped] AS code,
-    codes[1:dropped - 1] || codes[dropped + 1:len(codes)] AS codes
-  FROM (
-    SELECT id, count, codes, unnest(generate_series(1, len(codes))) AS dropped
-    FROM numbered
-    WHERE len(codes) > 1
-  ) AS places
-)
 SELECT
   shortened.id,
   shortened.count,

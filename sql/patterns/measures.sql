@@ -26,10 +26,14 @@ SELECT
           CAST(least(a, b, greatest(k, a * b / n) + 9 * sqrt(a * b / n) + 30) AS BIGINT)
         ),
         lambda i: exp(
-          lgamma(a + 1) + lgamma(n - a + 1) + lgamma(b + 1) + lgamma(n - b + 1) - lgamma(n + 1)
-          - lgamma(i + 1) - lgamma(a - i + 1) - lgamma(b - i + 1) - lgamma(n - a - b + i + 1)
+          margins - lgamma(i + 1) - lgamma(a - i + 1) - lgamma(b - i + 1) - lgamma(n - a - b + i + 1)
         )
       )
     )
   ) AS p_value
-FROM rule_counts
+FROM (
+  SELECT
+    *,
+    lgamma(a + 1) + lgamma(n - a + 1) + lgamma(b + 1) + lgamma(n - b + 1) - lgamma(n + 1) AS margins
+  FROM rule_counts
+) AS with_margins

@@ -1,7 +1,7 @@
--- Number the itemsets, or refuse if they alone prove that there are too many rules.
+-- Number the itemsets. For rules, refuse if the itemsets alone prove that there are too many.
 --
--- Reads: found, proven. Yields: id, codes, count.
+-- Reads: found. Yields: id, codes, count.
 
-SELECT CAST(row_number() OVER () AS INT) AS id, codes, count
+SELECT CAST(row_number() OVER () AS INT) AS id, grp, codes, count
 FROM found
-WHERE (SELECT if(is_too_many, CAST(error($refusal) AS BOOLEAN), TRUE) FROM proven)
+WHERE $is_allowed

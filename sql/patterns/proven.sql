@@ -7,7 +7,7 @@
 WITH sizes AS (
   SELECT
     sum(len(codes)) > greatest($max_results, $most_links) AS has_too_many_links,
-    sum(pow(2, len(codes))) > $max_results AS is_in_doubt
+    $is_unconstrained AND sum(pow(2, len(codes))) > $max_results AS is_in_doubt
   FROM found
 ),
 ranked AS (

@@ -3,19 +3,20 @@
 -- Reads: rule_counts. Yields: the columns of a rule, with the items as codes.
 
 SELECT
+  grp,
   antecedent,
   consequent,
   CAST(k AS BIGINT) AS count,
   CAST(a AS BIGINT) AS antecedent_count,
   CAST(b AS BIGINT) AS consequent_count,
   k / n AS support,
-  k / a AS confidence,
-  n * k / (a * b) AS lift,
+  k / nullif(a, 0) AS confidence,
+  n * k / nullif(a * b, 0) AS lift,
   (n * k - a * b) / (n * n) AS leverage,
   CASE
     WHEN k < a THEN a * (n - b) / (n * (a - k))
-    WHEN b < n THEN CAST('Infinity' AS DOUBLE)
+    WHEN a > 0 AND b < n THEN CAST('Infinity' AS DOUBLE)
   END AS conviction,
-  $measures
+  $more
 FROM rule_counts
-WHERE n * k / (a * b) >= $min_lift
+WHERE $has_lift

@@ -1,8 +1,8 @@
 -- The result, with the items in place of their codes.
 --
--- Reads: coded, items. Yields: the columns of coded.
+-- Reads: coded, and a list of each dictionary. Yields: the columns of the result.
 
 SELECT $columns
 FROM coded
-CROSS JOIN (SELECT list($label ORDER BY code ASC) AS labels FROM items) AS listed
+CROSS JOIN (SELECT $lists) AS listed
 ORDER BY $order

@@ -5,5 +5,6 @@
 SELECT *
 FROM coded
 WHERE $is_positive
+  AND $has_room
   AND NOT list_has_any($codes, CAST([$worn_codes] AS INT[]))
   AND NOT list_contains(CAST([$shown_itemsets] AS INT[][]), list_sort($codes))

@@ -30,6 +30,6 @@ bins AS (
   FROM placed
   WHERE distinct_numbers = distinct_values AND distinct_numbers > $bins
 )
-SELECT cells.basket, cells.name, coalesce(bins.label, cells.text) AS text
+SELECT cells.basket, cells.name, coalesce(bins.label, cells.text) AS text, $carried
 FROM cells
 LEFT JOIN bins ON bins.name = cells.name AND bins.number = cells.number

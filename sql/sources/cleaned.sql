@@ -3,11 +3,11 @@
 -- Reads: lines, items. Yields: basket, item (as a code).
 
 WITH coded AS (
-  SELECT DISTINCT lines.basket, items.code AS item
+  SELECT DISTINCT lines.grp, lines.basket, items.code AS item
   FROM lines
-  LEFT JOIN items ON items.item = lines.item
+  LEFT JOIN items ON items.item = lines.item AND items.grp = lines.grp
   WHERE lines.basket IS NOT NULL
 )
-SELECT basket, item
-FROM (SELECT *, count(*) OVER (PARTITION BY basket) AS size FROM coded) AS sized
+SELECT grp, basket, item
+FROM (SELECT *, count(*) OVER (PARTITION BY grp, basket) AS size FROM coded) AS sized
 WHERE item IS NOT NULL OR size = 1

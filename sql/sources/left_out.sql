@@ -2,8 +2,8 @@
 --
 -- Reads: lines. Yields: basket.
 
-SELECT basket
+SELECT grp, basket
 FROM lines
 WHERE basket IS NOT NULL
-GROUP BY basket
+GROUP BY grp, basket
 HAVING count(DISTINCT item) NOT BETWEEN $least AND $most

@@ -17,9 +17,10 @@ WITH said AS (
           ) AS INT
         ) AS TEXT
       )
-    END AS item
+    END AS item,
+    $carried
   FROM cells
 )
-SELECT basket, item COLLATE "C" AS item
+SELECT basket, item COLLATE "C" AS item, $carried
 FROM said
 WHERE item IS NOT NULL OR place = 1

@@ -2,7 +2,7 @@
 --
 -- Reads: visitors, robots. Yields: basket, item, time.
 
-SELECT basket, viewed.item AS item, viewed.time AS time
+SELECT basket, viewed.*
 FROM (
   SELECT basket, unnest(views) AS viewed
   FROM visitors

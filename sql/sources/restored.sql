@@ -1,6 +1,6 @@
--- Rows that came from another engine, with the item in its own type again.
+-- Rows that came from another engine, with their columns in their own types again.
 --
--- Reads: copied. Yields: the columns of copied, and item.
+-- Reads: copied. Yields: the columns of copied.
 
-SELECT $columns, $item AS item
+SELECT * REPLACE ($columns)
 FROM copied

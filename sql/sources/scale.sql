@@ -1,6 +1,6 @@
--- The most decimal places of any item.
+-- The most decimal places in a column.
 --
 -- Reads: copied. Yields one row: scale.
 
-SELECT coalesce(max(length(split_part(text, '.', 2))), 0) AS scale
+SELECT coalesce(max(length(split_part($text, '.', 2))), 0) AS scale
 FROM copied

@@ -4,4 +4,4 @@
 
 SELECT lines.*
 FROM lines
-ANTI JOIN left_out ON left_out.basket = lines.basket
+ANTI JOIN left_out ON left_out.basket = lines.basket AND left_out.grp = lines.grp

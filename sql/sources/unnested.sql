@@ -2,7 +2,7 @@
 --
 -- Reads: lists. Yields: basket, item.
 
-SELECT basket, $item AS item
+SELECT basket, $item AS item, $carried
 FROM (
-  SELECT basket, unnest(if(len(item) > 0, item, [NULL])) AS item FROM lists
+  SELECT basket, unnest(if(len(item) > 0, item, [NULL])) AS item, $carried FROM lists
 ) AS members

@@ -1,6 +1,6 @@
--- The order lines of baskets that came with their items as JSON.
+-- The order lines of baskets that came with their columns as JSON.
 --
--- Reads: baskets. Yields: basket, text.
+-- Reads: baskets. Yields: basket, and each other column.
 
-SELECT basket, unnest(from_json(items, $types)) AS text
+SELECT basket, $columns
 FROM baskets

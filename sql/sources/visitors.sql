@@ -9,7 +9,6 @@ WITH judged AS (
     $item AS item,
     address,
     agent,
-    time,
     page = '/robots.txt' AS is_robots_file,
     CASE
       WHEN address IS NULL OR time IS NULL OR status IS NULL THEN 1
@@ -18,14 +17,15 @@ WITH judged AS (
       WHEN $condition THEN 0
       ELSE 4
     END AS reason,
-    line
+    line,
+    $more
   FROM $source
 )
 SELECT
   basket,
   address,
   agent,
-  list({'time': time, 'item': item}) FILTER (reason = 0) AS views,
+  list(struct_pack("time" := time, item := item, $carried)) FILTER (reason = 0) AS views,
   count(*) AS requests,
   count_if(reason = 1) AS broken,
   count_if(reason = 2) AS unsuccessful,

@@ -3,7 +3,7 @@
 -- Reads: events. Yields: basket, item.
 
 WITH timed AS (
-  SELECT basket AS visitor, item, $microseconds AS moment FROM events
+  SELECT basket AS visitor, item, $microseconds AS moment, $carried FROM events
 ),
 marked AS (
   SELECT *, if(moment - lag(moment) OVER (PARTITION BY visitor ORDER BY moment ASC) <= $gap, 0, 1) AS is_first
@@ -15,5 +15,6 @@ numbered AS (
 )
 SELECT
   if(visitor IS NULL OR moment IS NULL, NULL, struct_pack(visitor := visitor, visit := visit)) AS basket,
-  item
+  item,
+  $carried
 FROM numbered

@@ -2,5 +2,5 @@
 --
 -- Reads: cells. Yields: basket, item.
 
-SELECT basket, (name || '=' || text) COLLATE "C" AS item
+SELECT basket, (name || '=' || text) COLLATE "C" AS item, $carried
 FROM cells

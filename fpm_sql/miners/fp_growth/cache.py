@@ -10,11 +10,10 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).parent
-_READY = "ready"
 
 
-def is_warm() -> bool:
-    return any((folder / _READY).exists() for folder in _candidates())
+def is_warm(kernels: str) -> bool:
+    return any((folder / f"ready-{kernels}").exists() for folder in _candidates())
 
 
 @cache
@@ -30,9 +29,9 @@ def folder() -> Path | None:
     return None
 
 
-def mark_warm() -> None:
+def mark_warm(kernels: str) -> None:
     if (place := folder()) is not None:
-        (place / _READY).touch()
+        (place / f"ready-{kernels}").touch()
 
 
 @cache

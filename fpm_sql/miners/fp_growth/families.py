@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpm_sql.coding import Limits
+from fpm_sql.miners.fp_growth.demands import FOUND, GENERATORS, USED, Limits
 from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel
 
 _FIRST_ROW, _ROWS, _CODE, _COUNT = range(4)
-RECORDS, FOUND = 0, 1
 
 
 class Family(NamedTuple):
@@ -25,7 +24,7 @@ class Family(NamedTuple):
 
 @helper
 def with_room(records: Ints, tally: Longs, more: int) -> Ints:
-    used = tally[RECORDS]
+    used = tally[USED]
     if used + more <= len(records):
         return records
     larger = np.empty((2 * (used + more), 4), np.int32)
@@ -38,12 +37,12 @@ def with_room(records: Ints, tally: Longs, more: int) -> Ints:
 @helper
 def extend(records: Ints, tally: Longs, family: Family, code: int, count: int) -> Family:
     """Note the family with one more item, which starts a new family."""
-    record, first_new_row = tally[RECORDS], tally[FOUND] + 1
+    record, first_new_row = tally[USED], tally[FOUND] + 1
     records[record, _FIRST_ROW] = family.first_row
     records[record, _ROWS] = family.rows
     records[record, _CODE] = code
     records[record, _COUNT] = count
-    tally[RECORDS] += 1
+    tally[USED] += 1
     tally[FOUND] += family.rows
     return Family(first_new_row, family.rows, family.longest + 1)
 
@@ -52,8 +51,8 @@ def extend(records: Ints, tally: Longs, family: Family, code: int, count: int) -
 def double(
     records: Ints, tally: Longs, family: Family, code: int, count: int, limits: Limits
 ) -> Family:
-    """Add a perfect extension to the newest family, unless the search is past its limit."""
-    if tally[FOUND] > limits.max_results:
+    """Add a perfect extension to the newest family. No generator has one."""
+    if tally[FOUND] > limits.ceiling or limits.kind == GENERATORS:
         return family
     extend(records, tally, family, code, count)
     return Family(family.first_row, 2 * family.rows, family.longest + 1)

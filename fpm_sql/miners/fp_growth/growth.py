@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from fpm_sql.coding import Limits
+from fpm_sql.miners.fp_growth.demands import FOUND, GENERATORS, USED, Demand, Progress, limits_from
 from fpm_sql.miners.fp_growth.families import (
-    FOUND,
-    RECORDS,
     Family,
     double,
     extend,
@@ -15,13 +13,13 @@ from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, prefetch, 
 from fpm_sql.miners.fp_growth.masks import MASK_BITS, Stack, mine_masks, new_stack
 from fpm_sql.miners.fp_growth.tree import COUNT, PATH, FpTree, Occurrences, grow_tree
 
-_WEIGHT, _LINES = 0, 1
+WEIGHT, LINES = 0, 1
 # How many nodes ahead a loop asks for the memory of a path.
 _LOOKAHEAD = 12
 
 
 @kernel
-def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, stop: Ints) -> Ints:
+def mine(root: FpTree, first: int, stride: int, demand: Demand, progress: Progress) -> Ints:
     """Note every frequent itemset whose rarest item is `first`, `first + stride`, and so on."""
     records = np.empty((1, 4), np.int32)
     stack = new_stack(wide(1))
@@ -30,17 +28,25 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
     renumbered = np.zeros(len(root.codes), np.int32)  # 0 for an item that is left out
     bits = np.zeros(len(root.codes), np.int64)
 
+    tally, stop = progress.tally, progress.stop
+    limits, noted = limits_from(0, demand, progress), 0
     trees, families, next_items = [root], [Family(0, 1, 0)], [first]
-    while trees and tally[FOUND] <= limits.max_results and not stop[0]:
+    while True:
         tree, item = trees[-1], next_items[-1]
-        if item >= len(tree.codes):
+        if len(trees) == 1:
+            if item > first:
+                progress.found[demand.groups[item - stride]] += tally[FOUND] - noted
+            if item >= len(root.codes) or stop[0]:
+                break
+            limits, noted = limits_from(item, demand, progress), tally[FOUND]
+        elif item == len(tree.codes) or tally[FOUND] > limits.ceiling or stop[0]:
             trees.pop()
             families.pop()
             next_items.pop()
             continue
         next_items[-1] += stride if len(trees) == 1 else 1
         count = wide(tree.counts[item])
-        if count < limits.min_count:
+        if count < limits.min_count or tally[FOUND] > limits.ceiling:
             continue
         records = with_room(records, tally, wide(MASK_BITS))
         family = extend(records, tally, families[-1], tree.codes[item], count)
@@ -48,16 +54,16 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
             continue
 
         met_count = _count_pattern_base(tree, item, seen, met)
-        can_double = family.longest + met_count <= limits.max_length
+        can_double = family.longest + met_count <= limits.max_length or limits.kind == GENERATORS
         frequent = 0
         for at in range(met_count):
             other = met[at]
-            if seen[other, _WEIGHT] == count and can_double:
+            if seen[other, WEIGHT] == count and can_double:
                 family = double(records, tally, family, tree.codes[other], count, limits)
-            elif seen[other, _WEIGHT] >= limits.min_count:
+            elif seen[other, WEIGHT] >= limits.min_count:
                 met[at], met[frequent] = met[frequent], other
                 frequent += 1
-        kept = _most_frequent_first(met[:frequent], seen)
+        kept = most_frequent_first(met[:frequent], seen)
         codes = np.empty(frequent, np.int32)
         for at in range(frequent):
             codes[at] = tree.codes[kept[at]]
@@ -65,11 +71,12 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
         if frequent == 1 or family.longest + 1 == limits.max_length:
             records = with_room(records, tally, frequent)
             for at in range(frequent):
-                extend(records, tally, family, codes[at], wide(seen[kept[at], _WEIGHT]))
+                extend(records, tally, family, codes[at], wide(seen[kept[at], WEIGHT]))
         elif frequent > MASK_BITS:
             occurrences, weights = _as_occurrences(tree, item, kept, seen, renumbered)
             paths = np.empty(len(occurrences.baskets), np.int32)
-            trees.append(grow_tree(occurrences, weights, codes, paths))
+            walkers = np.empty((len(weights), 3), np.int32)
+            trees.append(grow_tree(occurrences, weights, codes, paths, walkers))
             families.append(family)
             next_items.append(0)
         elif frequent:
@@ -80,8 +87,8 @@ def mine(root: FpTree, first: int, stride: int, limits: Limits, tally: Longs, st
             rows = _as_masks(tree, item, kept, seen, bits, stack)
             records = mine_masks(stack, rows, codes, family, limits, records, tally, stop)
         for at in range(met_count):
-            seen[met[at], _WEIGHT] = seen[met[at], _LINES] = 0
-    return records[: tally[RECORDS]]
+            seen[met[at], WEIGHT] = seen[met[at], LINES] = 0
+    return records[: tally[USED]]
 
 
 @helper
@@ -101,18 +108,18 @@ def _count_pattern_base(tree: FpTree, item: int, seen: Ints, met: Ints) -> int:
         while paths[at] != item:
             other = np.uint32(paths[at])
             met[np.uint32(met_count)] = other
-            met_count += seen[other, _LINES] == 0
-            seen[other, _WEIGHT] += weight
-            seen[other, _LINES] += 1
+            met_count += seen[other, LINES] == 0
+            seen[other, WEIGHT] += weight
+            seen[other, LINES] += 1
             at = np.uint32(at + 1)
     return met_count
 
 
 @helper
-def _most_frequent_first(items: Ints, seen: Ints) -> Longs:
+def most_frequent_first(items: Ints, seen: Ints) -> Longs:
     keys = np.empty(len(items), np.int64)
     for at in range(len(items)):
-        keys[at] = -np.int64(seen[items[at], _WEIGHT]) << 32 | items[at]
+        keys[at] = -np.int64(seen[items[at], WEIGHT]) << 32 | items[at]
     keys.sort()
     for at in range(len(items)):
         keys[at] &= 0xFFFFFFFF
@@ -125,7 +132,7 @@ def _as_masks(tree: FpTree, item: int, kept: Longs, seen: Ints, bits: Longs, sta
     nodes, paths = tree.nodes, tree.paths
     for at in range(len(kept)):
         bits[kept[at]] = 1 << at
-        stack.items[1, at], stack.counts[1, at] = at, seen[kept[at], _WEIGHT]
+        stack.items[1, at], stack.counts[1, at] = at, seen[kept[at], WEIGHT]
     rows = 0
     for node in range(tree.header[item], tree.header[item + 1]):
         step, mask = _path_start(tree, node), 0
@@ -150,7 +157,7 @@ def _as_occurrences(
     for at in range(len(kept)):
         renumbered[kept[at]] = at + 1
         ends[at] = starts[at]
-        starts[at + 1] = starts[at] + seen[kept[at], _LINES]
+        starts[at + 1] = starts[at] + seen[kept[at], LINES]
     baskets = np.empty(starts[len(kept)], np.int32)
     first_node, paths = tree.header[item], tree.header[item + 1] - tree.header[item]
     sizes, weights = np.empty(paths, np.int32), np.empty(paths, np.int32)

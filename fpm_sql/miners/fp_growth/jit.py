@@ -54,6 +54,15 @@ def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:
     return numba.void(array, row), generate
 
 
+def _bit_count(typing_context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+bit_count: Callable[[int], int] = (
+    (lambda word: (int(word) % 2**64).bit_count())
+    if numba.config.DISABLE_JIT
+    else intrinsic(_bit_count)
+)
 prefetch: Callable[[Ints, int], None] = (
     (lambda array, row: None) if numba.config.DISABLE_JIT else intrinsic(_prefetch)
 )

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fpm_sql.coding import Limits
+from fpm_sql.miners.fp_growth.demands import FOUND, GENERATORS, USED, Limits
 from fpm_sql.miners.fp_growth.families import (
-    FOUND,
-    RECORDS,
     Family,
     double,
     extend,
@@ -82,7 +80,7 @@ def mine_masks(
     masks, weights, slots, frames, items, counts = stack
     depth = 1
     _open(frames, depth, merge(masks, weights, slots, 0, rows), len(codes), family)
-    while depth > 0 and tally[FOUND] <= limits.max_results and not stop[0]:
+    while depth > 0 and tally[FOUND] <= limits.ceiling and not stop[0]:
         at = frames[depth, _NEXT]
         if at == frames[depth, _ITEMS]:
             depth -= 1
@@ -90,7 +88,7 @@ def mine_masks(
         item, count, earlier = items[depth, at], counts[depth, at], frames[depth, _DONE]
         frames[depth, _NEXT] += 1
         frames[depth, _DONE] |= 1 << item
-        if tally[RECORDS] + MASK_BITS > len(records):
+        if tally[USED] + MASK_BITS > len(records):
             records = with_room(records, tally, MASK_BITS)
         family = Family(frames[depth, _FIRST_ROW], frames[depth, _ROWS], frames[depth, _LONGEST])
         family = extend(records, tally, family, codes[item], count)
@@ -106,7 +104,7 @@ def mine_masks(
         if at > 2:
             end = merge(masks, weights, slots, start, end)
 
-        can_double = family.longest + at <= limits.max_length
+        can_double = family.longest + at <= limits.max_length or limits.kind == GENERATORS
         frequent = 0
         for other_at in range(at):
             other, together = items[depth, other_at], 0

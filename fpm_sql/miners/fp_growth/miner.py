@@ -1,106 +1,125 @@
-"""FP-growth as a miner: load the kernels, and feed them coded lines from the cursor."""
+"""FP-growth as a miner: feed the kernels coded lines from the cursor."""
 
 import os
-import threading
-from concurrent.futures import Future
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pyarrow as pa
 
 from fpm_sql.arrays import as_numpy, flattened
-from fpm_sql.coding import Coding, Limits
+from fpm_sql.coding import Coding, Search
 from fpm_sql.errors import InputError, TooManyResults
-from fpm_sql.executor import Executor, in_background
-from fpm_sql.miners.fp_growth import cache
-from fpm_sql.options import LARGEST_COUNT
-from fpm_sql.steps import Step, step
+from fpm_sql.executor import Executor
+from fpm_sql.miners.budgets import Budget
+from fpm_sql.miners.coded import Coded
+from fpm_sql.miners.fp_growth import loading
+from fpm_sql.options.base import LARGEST_COUNT
+from fpm_sql.steps import Snippet, Step, step
 
-_loading: Future[None] | None = None
-_loading_lock = threading.Lock()
-
-
-def is_loaded() -> bool:
-    return _loading is not None and _loading.done()
+if TYPE_CHECKING:
+    from fpm_sql.miners.fp_growth.forest import Forest
 
 
-def start_loading() -> Future[None]:
-    """Load or compile the kernels in the background, while SQL runs."""
-    global _loading
-    with _loading_lock:
-        if _loading is None:
-            _loading = in_background(_load)
-        return _loading
+class Wanted(NamedTuple):
+    """A search in numbers."""
+
+    kind: str
+    max_length: int
+    max_results: int
+
+    @classmethod
+    def of(cls, search: Search) -> "Wanted":
+        return cls(search.kind, cast(int, search.max_length), cast(int, search.max_results))
 
 
-def mine(
-    executor: Executor,
-    coding: Coding,
-    items: pa.Table,
-    baskets: int,
-    limits: Limits,
-    has_integer_key: bool,
-) -> pa.Table:
-    lines = int(as_numpy(items["lines"]).sum())
-    if lines > LARGEST_COUNT:
-        raise InputError(
-            f"FP-growth holds at most {LARGEST_COUNT:,} lines of frequent items. "
-            "Raise the threshold, or use --algorithm apriori."
-        )
-    _await_kernels(executor)
-    from fpm_sql.miners.fp_growth.search import Search, as_table
+class Overflow(Exception):
+    """There are too many itemsets. The argument is the group with the most."""
 
-    # In this process, lines are the cheapest to fetch. Over a wire, whole baskets are.
-    is_local = executor.engine.renderer.dialect == "duckdb"
-    coded, numbers = coding.coded_baskets, baskets
-    if is_local:
-        coded, numbers = _numbered(executor, coding, baskets, has_integer_key)
-    threads = executor.options.threads or available_cores()
-    search = Search(items, numbers, lines, threads, executor.stop_if_cancelled)
-    baskets_seen = 0
 
-    def add(batch: pa.RecordBatch) -> None:
-        nonlocal baskets_seen
+class Grower:
+    """Reads the lines on its first search, and keeps their tree for the next."""
+
+    def __init__(
+        self, executor: Executor, coding: Coding, coded: Coded, has_integer_key: bool
+    ) -> None:
+        self._executor, self._coding, self._coded = executor, coding, coded
+        self._has_integer_key = has_integer_key
+        self._threads = executor.options.threads or available_cores()
+        self._planted: Forest | None = None
+
+    def histogram(self, search: Search, budget: Budget) -> pa.Table:
+        with refusing(self._executor, self._coding):
+            return self._forest(search).histogram(Wanted.of(search), budget)
+
+    def mine(self, search: Search, coding: Coding, min_counts: Any) -> pa.Table:
+        with refusing(self._executor, coding):
+            notes = self._forest(search).mine(Wanted.of(search), min_counts)
+        from fpm_sql.miners.fp_growth.notes import as_table
+
+        return as_table(notes, self._threads)
+
+    def _forest(self, search: Search) -> "Forest":
+        loading.finish(self._executor, search.kind)
+        self._planted = self._planted or self._read()
+        self._executor.announce("growing patterns", self._planted.progress)
+        return self._planted
+
+    def _read(self) -> "Forest":
+        from fpm_sql.miners.fp_growth.forest import Forest
+
+        executor, lines = self._executor, int(as_numpy(self._coded.items["lines"]).sum())
+        if lines > LARGEST_COUNT:
+            raise InputError(
+                f"FP-growth holds at most {LARGEST_COUNT:,} lines of frequent items. "
+                "Raise the threshold, or use --algorithm apriori."
+            )
+        # In this process, lines are the cheapest to fetch. Over a wire, whole baskets are.
+        is_local = executor.engine.renderer.dialect == "duckdb"
+        rows, numbers = self._coding.coded_baskets, self._coded.total("baskets")
         if is_local:
-            search.add(as_numpy(batch["number"]), as_numpy(batch["rank"]))
-        elif len(batch):
-            places, ranks = flattened(batch["ranks"])
-            search.add(places + baskets_seen, ranks)
-            baskets_seen += len(batch)
+            rows, numbers = self._numbered(numbers)
+        forest = Forest(self._coded, numbers, lines, self._threads, executor.stop_if_cancelled)
+        baskets_seen = 0
 
-    executor.stream(coded, add)
-    executor.announce("growing patterns", search.progress)
-    found = search.mine(limits)
-    if found is None:
-        raise TooManyResults(executor.fetch_row(coding.refusal)["message"])
-    return as_table(found, threads)
+        def add(batch: pa.RecordBatch) -> None:
+            nonlocal baskets_seen
+            if is_local:
+                forest.add(as_numpy(batch["number"]), as_numpy(batch["rank"]))
+            elif len(batch):
+                places, ranks = flattened(batch["ranks"])
+                forest.add(places + baskets_seen, ranks)
+                baskets_seen += len(batch)
+
+        executor.stream(rows, add)
+        return forest
+
+    def _numbered(self, baskets: int) -> tuple[Step, int]:
+        """The coded lines, and how many basket numbers they may use."""
+        coding = self._coding
+        if self._has_integer_key:
+            # A key that stands in two groups is two baskets.
+            distinct = Snippet("count(DISTINCT basket)") if coding.groups else baskets
+            ranges = step(
+                "fp_growth/key_range", {"distinct_keys": distinct}, lines=coding.all_lines
+            )
+            keys = self._executor.fetch_row(ranges)
+            span = keys["highest"] - keys["lowest"] + 1
+            if span <= min(4 * baskets, LARGEST_COUNT) and keys["distinct_keys"] == baskets:
+                reads = {"lines": coding.lines, "items": coding.items}
+                return step("fp_growth/shifted_lines", {"lowest": keys["lowest"]}, **reads), span
+        return coding.coded_lines, baskets
+
+
+@contextmanager
+def refusing(executor: Executor, coding: Coding) -> Iterator[None]:
+    try:
+        yield
+    except Overflow as overflow:
+        message = executor.fetch_row(coding.refusal(overflow.args[0]))["message"]
+        raise TooManyResults(message) from None
 
 
 def available_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores or 1
-
-
-def _load() -> None:
-    from fpm_sql.miners.fp_growth import search
-
-    search.warm_up()
-    cache.mark_warm()
-
-
-def _await_kernels(executor: Executor) -> None:
-    loading = start_loading()
-    if not loading.done():
-        executor.announce("loading FP-growth" if cache.is_warm() else "compiling FP-growth, once")
-    executor.await_(loading)
-
-
-def _numbered(
-    executor: Executor, coding: Coding, baskets: int, has_integer_key: bool
-) -> tuple[Step, int]:
-    """The coded lines, and how many basket numbers they may use."""
-    if has_integer_key:
-        keys = executor.fetch_row(step("fp_growth/key_range", lines=coding.lines))
-        span = keys["highest"] - keys["lowest"] + 1
-        if span <= min(4 * baskets, LARGEST_COUNT):
-            reads = {"lines": coding.lines, "items": coding.items}
-            return step("fp_growth/shifted_lines", {"lowest": keys["lowest"]}, **reads), span
-    return coding.coded_lines, baskets

@@ -12,7 +12,16 @@ import numpy as np
 
 from fpm_sql.arrays import empty
 from fpm_sql.miners.fp_growth.jit import Ints, kernel
-from fpm_sql.miners.fp_growth.tree import COUNT, PATH, FpTree, Occurrences, grow_tree
+from fpm_sql.miners.fp_growth.tree import (
+    COUNT,
+    END,
+    NODE,
+    PATH,
+    START,
+    FpTree,
+    Occurrences,
+    grow_tree,
+)
 
 InParallel = Callable[[Callable[[int], Any], int], list[Any]]
 _BASKET, _ITEM = 0, 1
@@ -44,10 +53,12 @@ class Planting:
                 shard.append(part)
         return True
 
-    def grow(self, in_parallel: InParallel) -> FpTree:
+    def grow(self, in_parallel: InParallel) -> tuple[FpTree, Ints]:
+        """The tree, and for each basket its stretch of the paths and its last node."""
         shards = [shard for shard in self._shards if shard]
         path_starts = np.cumsum([0, *(sum(map(len, shard)) for shard in shards)])
         paths = np.empty(path_starts[-1], np.int32)  # from NumPy, which asks for huge pages
+        walkers = np.empty((len(shards), 1 << self._shift, 3), np.int32)
 
         def grow_shard(at: int) -> FpTree:
             lines = np.concatenate(shards[at]) if len(shards[at]) > 1 else shards[at][0]
@@ -55,7 +66,10 @@ class Planting:
             occurrences = _on_its_side(lines, 1 << self._shift, len(self._codes))
             weights = np.ones(len(occurrences.sizes), np.int32)
             own_paths = paths[path_starts[at] : path_starts[at + 1]]
-            return grow_tree(occurrences, weights, self._codes, own_paths)
+            tree = grow_tree(occurrences, weights, self._codes, own_paths, walkers[at])
+            for column in (START, END, NODE):
+                walkers[at, :, column] += path_starts[at]
+            return tree
 
         trees: list[FpTree] = in_parallel(grow_shard, len(shards))
         sizes = np.zeros((len(self._codes), len(trees)), np.int32)
@@ -67,7 +81,7 @@ class Planting:
         places = (np.cumsum(sizes, dtype=np.int32).reshape(sizes.shape) - sizes).T.copy()
         nodes = np.empty((header[-1], 2), np.int32)
         in_parallel(lambda at: _graft(trees[at], path_starts[at], places[at], nodes), len(trees))
-        return FpTree(self._codes, counts, header, nodes, paths)
+        return FpTree(self._codes, counts, header, nodes, paths), walkers.reshape(-1, 3)
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from fpm_sql.miners.fp_growth.jit import Ints, kernel
 
 PATH, COUNT = 0, 1
-_START, _END, _NODE = 0, 1, 2
+START, END, NODE = 0, 1, 2
 
 
 class FpTree(NamedTuple):
@@ -32,18 +32,19 @@ class Occurrences(NamedTuple):
 
 
 @kernel
-def grow_tree(occurrences: Occurrences, weights: Ints, codes: Ints, paths: Ints) -> FpTree:
+def grow_tree(
+    occurrences: Occurrences, weights: Ints, codes: Ints, paths: Ints, walkers: Ints
+) -> FpTree:
     """Walk all the baskets down from the root together, one item at a time.
 
     That sorts each basket, drops its repeated lines, and leaves each item's nodes side by side.
+    `walkers` has a row for each basket: its stretch of `paths` so far, and the node that it is at.
     """
     starts, baskets, sizes = occurrences
-    # For each basket, its stretch of `paths` so far, and the node that it has reached.
-    walkers = np.empty((len(sizes), 3), np.int32)
     lines = 0
     for number in range(len(sizes)):
-        walkers[number, _START] = walkers[number, _END] = lines
-        walkers[number, _NODE] = 0
+        walkers[number, START] = walkers[number, END] = lines
+        walkers[number, NODE] = 0
         lines += sizes[number]
 
     counts = np.empty(len(codes), np.int32)
@@ -57,7 +58,7 @@ def grow_tree(occurrences: Occurrences, weights: Ints, codes: Ints, paths: Ints)
         count = 0
         for line in range(starts[item], starts[item + 1]):
             basket = np.uint32(baskets[line])
-            parent, end = np.uint32(walkers[basket, _NODE]), np.uint32(walkers[basket, _END])
+            parent, end = np.uint32(walkers[basket, NODE]), np.uint32(walkers[basket, END])
             if parent >= first_node:
                 continue
             node = newest_child[parent]
@@ -65,12 +66,12 @@ def grow_tree(occurrences: Occurrences, weights: Ints, codes: Ints, paths: Ints)
                 node = newest_child[parent] = node_count
                 node_count += 1
                 newest_child[node] = nodes[node, COUNT] = 0
-                nodes[node, PATH] = walkers[basket, _START]
+                nodes[node, PATH] = walkers[basket, START]
             weight = weights[basket]
             nodes[np.uint32(node), COUNT] += weight
             count += weight
             paths[end] = item
-            walkers[basket, _END], walkers[basket, _NODE] = end + 1, node
+            walkers[basket, END], walkers[basket, NODE] = end + 1, node
         counts[item] = count
     header[len(codes)] = node_count
     return FpTree(codes, counts, header, nodes, paths)

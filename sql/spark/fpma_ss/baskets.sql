@@ -4,9 +4,9 @@
 -- Reads: ones. Yields: basket, cardinality, number.
 
 WITH keys AS (
-  SELECT basket, count(*) AS cardinality, pmod(xxhash64(basket), 512) - 512 * count(*) AS bucket
+  SELECT grp, basket, count(*) AS cardinality, pmod(xxhash64(basket), 512) - 512 * count(*) AS bucket
   FROM ones
-  GROUP BY basket
+  GROUP BY grp, basket
 ),
 buckets AS (
   SELECT bucket, sum(count(*)) OVER (ORDER BY bucket ASC) - count(*) AS first_number
@@ -14,8 +14,9 @@ buckets AS (
   GROUP BY bucket
 )
 SELECT
+  grp,
   basket,
   cardinality,
-  first_number + row_number() OVER (PARTITION BY bucket ORDER BY basket ASC) - 1 AS number
+  first_number + row_number() OVER (PARTITION BY bucket ORDER BY grp ASC, basket ASC) - 1 AS number
 FROM keys
 JOIN buckets USING (bucket)

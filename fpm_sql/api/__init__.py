@@ -1,0 +1,1 @@
+"""The Python interface. Each command of the CLI is the thin twin of something here."""

@@ -1,0 +1,93 @@
+"""Mine with no threshold given: at the one that the data suggests, or for the K most frequent."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from fpm_sql.arrays import as_numpy
+from fpm_sql.coding import Constraints, Search, for_each_group
+from fpm_sql.errors import TooManyResults
+from fpm_sql.miners import ties
+from fpm_sql.miners.budgets import Budget
+from fpm_sql.miners.choosing import Mined, Miner
+from fpm_sql.mining.finishing import rows_of
+from fpm_sql.mining.job import Job
+from fpm_sql.patterns.filters import Filters
+from fpm_sql.results.distributed import Distributed
+from fpm_sql.steps import Snippet
+
+AUTOMATIC = Budget(itemsets=10_000, min_length=2, rules=100_000)
+# Fewer than ten baskets are an accident, unless there are under a hundred in all.
+LEAST_COUNT = Snippet("least(10, greatest(2, baskets // 10))")
+_GROWTH = 8
+# Past this many itemsets at the last count that --top reaches, they are not all written out.
+_MOST_TIES = 5_000_000
+
+
+def automatic(job: Job, search: Search, algorithm: str) -> Mined:
+    start_over = job.executor.mark()
+    plain = Search(min_count=LEAST_COUNT, max_results=search.max_results)
+    miner = Miner(job.executor, job.lines, plain, algorithm)
+    min_counts = miner.lowest_counts(AUTOMATIC)
+    job.notes.append(
+        "No threshold was given, so this is the lowest that keeps the result in bounds. "
+        "--min-count or --min-support sets another."
+    )
+    if miner.algorithm == "fp-growth" and search.constraints == Constraints():
+        return miner.mine_again(search, min_counts)
+    return _afresh(job, search, algorithm, min_counts, start_over)
+
+
+def most_frequent(job: Job, filters: Filters, algorithm: str) -> tuple[Mined, pa.Table]:
+    """A filter may drop some of the most frequent itemsets, so the search widens until K remain."""
+    search, top = filters.for_miner, filters.top or 0
+    algorithm = "fp-growth" if algorithm == "auto" else algorithm
+    budget = Budget(top - 1, max(1, filters.min_length - len(search.constraints.required.texts)))
+    while True:
+        start_over = job.executor.mark()
+        miner = Miner(job.executor, job.lines, search, algorithm)
+        floors = min_counts = miner.coded.min_counts
+        if search.kind == "maximal":
+            mined = miner.mine()
+        else:
+            # One below the count that keeps to K - 1 itemsets, there are K or more.
+            min_counts = np.maximum(miner.lowest_counts(budget) - 1, floors)
+            if algorithm == "fp-growth":
+                mined = _with_ties(job, miner, filters, min_counts)
+            else:
+                mined = _afresh(job, search, algorithm, min_counts, start_over)
+        rows = rows_of(job, mined, filters)
+        rows = rows.collected if isinstance(rows, Distributed) else rows
+        groups = as_numpy(rows["grp"]) if job.lines.groups else np.ones(len(rows), int)
+        if not ((np.bincount(groups, minlength=len(floors)) < top) & (min_counts > floors)).any():
+            return mined, rows
+        start_over()
+        budget = replace(budget, itemsets=_GROWTH * (budget.itemsets + 1))
+
+
+def _with_ties(job: Job, miner: Miner, filters: Filters, min_counts: Any) -> Mined:
+    search, top = filters.for_miner, filters.top or 0
+    is_filtered = filters.min_customers or "across" in job.lines.attributes
+    if is_filtered or search.kind != "all" or search.constraints != Constraints():
+        return miner.mine_again(search, min_counts)
+    assert isinstance(search.max_results, int) and isinstance(search.max_length, int)
+    most = min(search.max_results, _MOST_TIES + _GROWTH * top * len(min_counts))
+    try:
+        return miner.mine_again(replace(search, max_results=most), min_counts)
+    except TooManyResults:
+        above = miner.mine_again(search, min_counts + 1)
+        unlimited = replace(search, kind="maximal", max_length=Search.max_length)
+        maximal = miner.mine_again(unlimited, min_counts)
+    lengths = range(filters.min_length, search.max_length + 1)
+    return replace(maximal, found=ties.with_first_ties(above, maximal, top, lengths))
+
+
+def _afresh(
+    job: Job, search: Search, algorithm: str, min_counts: Any, start_over: Callable[[], None]
+) -> Mined:
+    start_over()
+    search = replace(search, min_count=for_each_group(min_counts, job.lines.step))
+    return Miner(job.executor, job.lines, search, algorithm).mine()

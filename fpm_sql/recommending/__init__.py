@@ -1,0 +1,1 @@
+"""Ranked next items from rules, and a backtest of them."""

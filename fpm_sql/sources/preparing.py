@@ -1,0 +1,139 @@
+"""Make the lines what is to be mined: grouped, of the wanted sizes, rolled up and with names."""
+
+from dataclasses import replace
+from functools import partial, reduce
+from typing import Any
+
+from fpm_sql.engines.base import TEXT
+from fpm_sql.executor import Executor
+from fpm_sql.options.base import LARGEST_COUNT
+from fpm_sql.options.source import SourceOptions
+from fpm_sql.sources.lines import Lines
+from fpm_sql.sources.named_items import Chosen
+from fpm_sql.sources.relation import Tally
+from fpm_sql.steps import Name, Snippet, Step, Value, step
+from fpm_sql.text import counted
+
+UNCATEGORISED = "(uncategorised)"
+_GAPS = {
+    "value": "Left out of the sums {} with no value.",
+    "customer": "Left out of the customer counts {} with no customer.",
+    "level": f"Counted {{}} with no category as {UNCATEGORISED}.",
+}
+
+
+def prepared(
+    executor: Executor, lines: Lines, options: SourceOptions, *, portable: bool = False
+) -> Lines:
+    lines = _of_wanted_size(_grouped(lines), options)
+    gaps = tuple(_gaps(lines.step, role) for role in ("value", "customer") if role in lines.extras)
+    lines = replace(lines, tallies=lines.tallies + gaps)
+    if "level" in lines.extras:
+        lines = _rolled_up(executor, lines, lines.step, portable)
+    own = {
+        role: _commonest(lines.step, role) for role in ("label", "across") if role in lines.extras
+    }
+    lines = replace(lines, attributes=own)
+    return _looked_up(executor, lines, portable) if lines.lookup else lines
+
+
+def without(lines: Lines, excluded: Chosen) -> Lines:
+    """An excluded item leaves its line, so that its basket still counts."""
+    if not excluded.texts:
+        return lines
+    item = Snippet("if($is_excluded, NULL, item)", is_excluded=excluded.condition)
+    return replace(lines, step=_with_item(lines, lines.step, item).named("kept_lines"))
+
+
+def _grouped(lines: Lines) -> Lines:
+    columns = lines.group_columns
+    if not columns:
+        return lines
+    name: list[Value] = []
+    for role, column in columns.items():
+        text = Snippet("coalesce(CAST($column AS TEXT), 'NULL')", column=Name(role))
+        name += [", " * bool(name) + f"{column.name} = ", text]
+    values: dict[str, Value] = {
+        "columns": tuple(map(Name, columns)),
+        "order": tuple(Snippet("$column ASC", column=Name(role)) for role in columns),
+        "name": tuple(name),
+    }
+    groups = step("sources/groups", values, lines=lines.step).stored().grouped()
+    same = "$own IS NOT DISTINCT FROM $other"
+    matches = [Snippet(same, own=Name("lines", r), other=Name("groups", r)) for r in columns]
+    is_own_group = reduce(lambda one, other: Snippet("$a AND $b", a=one, b=other), matches)
+    joining: dict[str, Value] = {"is_own_group": is_own_group, "carried": _carried(lines)}
+    grouped = step("sources/grouped", joining, lines=lines.step, groups=groups)
+    return replace(lines, step=grouped, groups=groups)
+
+
+def _of_wanted_size(lines: Lines, options: SourceOptions) -> Lines:
+    least, most = options.min_basket_size, options.max_basket_size
+    if least is None and most is None:
+        return lines
+    sizes = {"least": least or 0, "most": most or LARGEST_COUNT}
+    left_out = step("sources/left_out", sizes, lines=lines.step).stored()
+    tally = Tally(
+        step("sources/left_out_tally", left_out=left_out),
+        lambda row: f"Left out {counted(row['baskets'], 'basket')} for their size.",
+    )
+    sized = step("sources/sized", lines=lines.step, left_out=left_out).stored()
+    return replace(lines, step=sized, tallies=(*lines.tallies, tally))
+
+
+def _looked_up(executor: Executor, lines: Lines, portable: bool) -> Lines:
+    assert lines.lookup is not None
+    lookup, key = lines.lookup
+    rows, tally = lookup.of_items(executor, lines.step, key, portable=portable)
+    lines, item = replace(lines, tallies=(*lines.tallies, tally)), None
+    if "level" in lookup.attributes:
+        with_levels = step("sources/rolled_up", lines=lines.step, levels=_commonest(rows, "level"))
+        lines = _rolled_up(executor, lines, with_levels, portable)
+        item = _category(Name("level")) if lines.item is TEXT else Name("level")
+        own = {role: _commonest(lines.step, role) for role in lines.attributes}
+        lines = replace(lines, attributes=own)
+    found = {role: _commonest(rows, role, item) for role in lookup.attributes if role != "level"}
+    return replace(lines, attributes={**lines.attributes, **found})
+
+
+def _rolled_up(executor: Executor, lines: Lines, with_levels: Step, portable: bool) -> Lines:
+    """A category keeps its type, unless some line has none."""
+    gaps = _gaps(with_levels, "level")
+    level, item = (
+        TEXT,
+        Snippet("if(item IS NULL, NULL, $category)", category=_category(Name("level"))),
+    )
+    if not portable and not executor.fetch_row(gaps.step)["lines"]:
+        level = next(column for column in executor.columns(with_levels) if column.name == "level")
+        item = Snippet("if(item IS NULL, NULL, level)")
+    rolled = _with_item(lines, with_levels, item).named("categories").stored()
+    return replace(lines, step=rolled, item=level, tallies=(*lines.tallies, gaps))
+
+
+def _category(column: Value) -> Value:
+    return Snippet('coalesce(CAST($c AS TEXT), $none) COLLATE "C"', c=column, none=UNCATEGORISED)
+
+
+def _with_item(lines: Lines, rows: Step, item: Value) -> Step:
+    return step("sources/with_item", {"item": item, "carried": _carried(lines)}, lines=rows)
+
+
+def _commonest(rows: Step, role: str, item: Value = None) -> Step:
+    attribute: Value = Name(role)
+    if role != "level":
+        attribute = Snippet("""nullif(trim(CAST($c AS TEXT)), '') COLLATE "C" """, c=attribute)
+    values = {"item": item or Name("item"), "attribute": attribute}
+    return step("sources/commonest", values, rows=rows).named(f"commonest_{role}")
+
+
+def _carried(lines: Lines) -> tuple[Value, ...]:
+    return tuple(Name(role) for role in lines.extras if role not in lines.group_columns)
+
+
+def _gaps(lines: Step, role: str) -> Tally:
+    gaps = step("sources/gaps", {"column": Name(role)}, lines=lines).named(f"{role}_gaps")
+    return Tally(gaps, partial(_describe_gaps, _GAPS[role]))
+
+
+def _describe_gaps(sentence: str, row: dict[str, Any]) -> str | None:
+    return sentence.format(counted(row["lines"], "line")) if row["lines"] else None

@@ -1,0 +1,56 @@
+"""Set the items of a result against those of other data. They match where their texts do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fpm_sql.arrays import as_arrow, as_numpy
+from fpm_sql.coding import Search, code
+from fpm_sql.mining.dictionaries import fetch_dictionaries
+from fpm_sql.mining.job import Job
+from fpm_sql.results import labels
+from fpm_sql.results.contents import Contents
+from fpm_sql.results.labels import Dictionary
+from fpm_sql.results.shape import ITEMS
+from fpm_sql.steps import Step, step
+from fpm_sql.text import counted
+
+
+def matched_items(job: Job, dictionary: Dictionary) -> Step:
+    """The job's items under the dictionary's codes, the same in every group."""
+    executor = job.executor
+    coding = code(step("stored/of_all_groups", lines=job.lines.step).grouped(False), Search())
+    plain = replace(job.lines, extras={}, attributes={})
+    own = fetch_dictionaries(executor, plain, coding, job.coded(coding))[ITEMS]
+    data_codes = codes_in(own, dictionary)
+    matches = pa.table({"code": dictionary.table["code"], "data_code": data_codes})
+    reads = {"matches": executor.register("matches", matches), "items": coding.items}
+    items = step("stored/matched_items", **reads).stored()
+    executor.store(items)
+    for table in (coding.items, coding.totals):
+        executor.drop(table)
+    if absent := np.flatnonzero(as_numpy(data_codes) == 0).tolist():
+        job.notes.append(
+            f"The data lacks {len(absent):,} of {counted(len(data_codes), 'item')}, "
+            f"such as {dictionary.text(absent[0] + 1)!r}."
+        )
+    return items
+
+
+def codes_in(other: Dictionary, dictionary: Dictionary) -> pa.Array:
+    """For each item of a dictionary its code in the other, or 0."""
+    texts = (own.table["text"].cast(pa.large_string()) for own in (dictionary, other))
+    places = pc.index_in(next(texts), next(texts).combine_chunks())
+    return pc.add(places.fill_null(-1), 1).cast(pa.int32()).combine_chunks()
+
+
+def recoded(contents: Contents, dictionaries: dict[str, Dictionary]) -> Contents:
+    """The same rows under other dictionaries, which have all their items in the same order."""
+    codes = codes_in(dictionaries[ITEMS], contents.dictionary)
+    by_code, rows = pa.concat_arrays([as_arrow(np.zeros(1, np.int32)), codes]), contents.rows
+    for name in contents.shape.item_lists:
+        column = labels.spelled(rows[name], by_code)
+        rows = rows.set_column(rows.schema.get_field_index(name), name, column)
+    return replace(contents, held=rows, dictionaries={**contents.dictionaries, **dictionaries})

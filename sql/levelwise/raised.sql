@@ -1,0 +1,8 @@
+-- A level, under the minimum count that the itemsets found so far call for.
+--
+-- Reads: previous, items. Yields: the columns of previous.
+
+SELECT id, parent, previous.code, previous.rank, codes, count, $threshold AS threshold
+FROM previous
+JOIN items ON items.code = previous.code
+WHERE count >= $threshold
