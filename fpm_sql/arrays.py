@@ -21,6 +21,13 @@ def as_arrow(values: Any) -> "pa.Array[Any]":
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
 
 
+def read_only(values: Any) -> Any:
+    """Numba would compile a kernel again for an array that differs only in being writable."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
 def empty(length: int, dtype: type) -> Any:
     """An array from Arrow's pool, which reuses memory that NumPy would fault in afresh."""
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)

@@ -52,6 +52,7 @@ class Executor:
         self._run.engines.append(engine)
         self.trace = self._run.trace
         self._scratch: dict[str, int] = {}
+        self._known: dict[str, pa.Table] = {}
         self._names: dict[str, str] = {}
         self._shows_sql = options.show_sql or options.explain
 
@@ -97,6 +98,10 @@ class Executor:
 
     def store(self, step: Step) -> int:
         """Make a stored step's table unless it is there, and give its number of rows."""
+        if step.name in self._known:
+            table = self._known.pop(step.name)
+            self.register(step.name, table)
+            self._scratch[step.name] = len(table)
         if step.name not in self._scratch:
             select, name = self._select(step), self.scratch_name(step)
             with self.traced(step, select, self.engine.storing(name, select)) as rows:
@@ -106,18 +111,23 @@ class Executor:
         return self._scratch[step.name]
 
     def fetch(self, step: Step) -> pa.Table:
+        if step.name in self._known:
+            return self._known[step.name]
         if step.is_stored and step.name not in self._scratch and self.engine.has_slow_jobs:
             # These rows come here anyway, and handing them back costs the engine no job.
             table = self.fetch(replace(step, is_stored=False))
-            self.register(step.name, table)
-            self._scratch[step.name] = len(table)
-            self._run.stored.append((self, step))
+            self.know(step, table)
             return table
         select = self.reading(step)
         with self.traced(step, select, select) as rows:
             table = self.engine.table(select)
             rows.append(table.num_rows)
         return table
+
+    def know(self, step: Step, table: pa.Table) -> None:
+        """Take these for a stored step's rows. The engine gets them only if it needs them."""
+        self._known[step.name] = table
+        self._run.stored.append((self, step))
 
     def fetch_row(self, step: Step) -> dict[str, Any]:
         row: dict[str, Any]
@@ -168,6 +178,7 @@ class Executor:
         return drop_the_rest
 
     def drop(self, step: Step) -> None:
+        self._known.pop(step.name, None)
         if self._scratch.pop(step.name, None) is not None:
             self.engine.drop(self.scratch_name(step))
 

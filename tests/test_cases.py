@@ -6,10 +6,14 @@ import pytest
 from cases import CASES, check
 from ways import ALGORITHMS, WAYS, by_rule, counts, load, mine, spelled
 
+MACRO_OPTIONS = {"min_support", "min_count", "min_confidence", "max_length", "max_results"}
+
 
 @pytest.mark.parametrize("way", WAYS)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(case, way):
+    if way == "macro" and not MACRO_OPTIONS.issuperset(case["options"]):
+        pytest.skip("the macros do not take these options")
     check(case, lambda baskets, what, **options: mine(way, load(baskets), what, **options))
 
 

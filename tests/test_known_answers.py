@@ -32,6 +32,20 @@ def test_fimi(public_data, name):
         assert found == expected != {}
 
 
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+@pytest.mark.parametrize("name", FIMI)
+def test_fimi_kinds(public_data, name, kind):
+    baskets = fimi(public_data, name)
+    with (public_data / "fimi/answers.csv").open() as file:
+        answers = [row for row in csv.DictReader(file) if row["dataset"] == name]
+    for at, row in enumerate(answers):
+        for algorithm in ALGORITHMS if at == 0 else ["auto"]:
+            found = baskets.itemsets(
+                min_count=int(row["min_count"]), kind=kind, algorithm=algorithm
+            )
+            assert len(found) == int(row[kind])
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_click_streams(public_data, algorithm):
     baskets = fimi(public_data, "BMS-WebView-1")

@@ -12,6 +12,7 @@ import shops
 from cases import CASES, check
 from ways import ALGORITHMS, COLUMNS, by_rule, counts, load, mine, spelled
 
+import fpm_sql
 from fpm_sql import Baskets, InputError, TooManyResults
 
 AB = {("a",): 2, ("b",): 1, ("a", "b"): 1}
@@ -85,6 +86,32 @@ def test_combinations(warehouse, way, what):
     )
     for seed in seeds:
         shops.check(seed, what, mine_there, needs_threshold=is_sql)
+
+
+def test_stored_results_recounts_and_recommendations(warehouse):
+    lines, lookup = shops.shop(random.Random(5))
+    connection = shops.load(lines * 2, lookup)
+    for table in ("lines", "lookup"):
+        warehouse.copy(connection, table)
+
+    def outputs(source, algorithm):
+        baskets, names = Baskets(source, **COLUMNS), {"label": "aisle", "lookup": "lookup"}
+        search = {"min_count": 2, "algorithm": algorithm}
+        baskets.itemsets(by="store", value="value", **search, **names).to_table("grouped")
+        baskets.rules(max_length=3, **search, **names).to_table("rules")
+        results = [
+            fpm_sql.load(source, "grouped").rules(),
+            baskets.recount(stored="rules", by="month", customer="customer"),
+            baskets.recommend(stored="rules", limit=2, fill=True),
+            baskets.recommend(evaluate=True, shuffle=True, limit=2, **search),
+            baskets.baskets(containing="b", by="store", **names),
+        ]
+        assert all(map(len, results))
+        assert "aisle 1 (c)" in baskets.report(**search, **names).html
+        return list(map(as_json, results))
+
+    assert outputs(warehouse.source, "fp-growth") == outputs(connection, "auto")
+    assert warehouse.objects() == ["grouped", "lines", "lookup", "rules"]
 
 
 def test_a_script_printed_from_another_engine_raises_if_its_levels_are_too_few(

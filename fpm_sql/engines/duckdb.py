@@ -56,7 +56,11 @@ class DuckDB(Engine):
         return int(self.rows(self.storing(name, select))[0][0])
 
     def drop(self, name: str) -> None:
-        self.rows(f"DROP TABLE temp.main.{name}")
+        if name in self._registered:
+            self._registered.remove(name)
+            self.connection.unregister(name)
+        else:
+            self.rows(f"DROP TABLE temp.main.{name}")
 
     def try_plan(self, select: str) -> str:
         try:

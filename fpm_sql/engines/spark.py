@@ -97,7 +97,7 @@ class Spark(Engine):
                 place = ("", "") if is_temporary else (catalog, schema)
                 distance = 0 if is_temporary else 3 if len(qualifiers) > 1 else len(qualifiers) + 1
                 found.append((*place, name, name not in views, distance))
-        return sorted(found, key=lambda table: table[-1])
+        return found
 
     def schemas(self, qualifiers: tuple[str, ...]) -> list[tuple[Any, ...]]:
         known = self.session.catalog

@@ -18,7 +18,7 @@ from fpm_sql.executor import Executor
 from fpm_sql.miners import apriori, fpma_ss, levelwise, running
 from fpm_sql.miners.budgets import Budget
 from fpm_sql.miners.coded import Coded
-from fpm_sql.miners.fp_growth import loading
+from fpm_sql.miners.fp_growth import direct, loading
 from fpm_sql.miners.fp_growth.miner import Grower
 from fpm_sql.miners.fp_growth.parallel import PackedItemsets, SparkGrower
 from fpm_sql.sources.lines import Lines
@@ -65,15 +65,23 @@ class Miner:
         self._plan = plan(algorithm, lines.step, search, lines.groups)
         self.algorithm = algorithm
         # SQL derives a kind from all the frequent itemsets, which may be far too many.
-        if algorithm == "fp-growth" or (
-            algorithm == "auto" and (self._is_on_spark or search.kind != "all")
-        ):
+        is_no_choice = self._is_on_spark or search.kind != "all" or _budget() <= 0
+        if algorithm == "fp-growth" or (algorithm == "auto" and is_no_choice):
             self._take_fp_growth()
+        self._reading = None
+        # While the kernels load, SQL has time to spare.
+        is_local = executor.engine.renderer.dialect == "duckdb"
+        if self.algorithm == "fp-growth" and is_local and loading.is_loaded(search.kind):
+            self._reading = direct.read(executor, lines, self._plan.coding)
+        self.coded = self._reading.coded if self._reading else self._coded_in_sql()
+
+    def _coded_in_sql(self) -> Coded:
+        executor = self._executor
         totals = executor.fetch(self._plan.coding.totals)
         size = int(as_numpy(totals["lines"]).sum())
         if self.algorithm == "auto" and size * _SECONDS_PER_LINE >= _budget():
             self._take_fp_growth()
-        self.coded = Coded(totals, self._plan.coding.fetch_dictionary(executor))
+        return Coded(totals, self._plan.coding.fetch_dictionary(executor))
 
     def lowest_counts(self, budget: Budget) -> Any:
         """The minimum count of each group, at least the search's, that keeps to the budget."""
@@ -110,7 +118,13 @@ class Miner:
     def _grower(self) -> Grower | SparkGrower:
         if self._is_on_spark:
             return SparkGrower(self._executor, self._plan.coding, self.coded)
-        return Grower(self._executor, self._plan.coding, self.coded, self._lines.has_integer_key)
+        return Grower(
+            self._executor,
+            self._plan.coding,
+            self.coded,
+            self._lines.has_integer_key,
+            self._reading,
+        )
 
     def _take_fp_growth(self) -> None:
         self.algorithm = "fp-growth"

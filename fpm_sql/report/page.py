@@ -38,8 +38,8 @@ class Report:
 
     def _repr_html_(self) -> str:
         style = "width:100%;height:85vh;min-height:600px;border:0"
-        page = html.escape(self.html)
-        return f'<iframe title="Report" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        attributes = f'title="Report" sandbox="allow-scripts" style="{style}"'
+        return f'<iframe {attributes} srcdoc="{html.escape(self.html)}"></iframe>'
 
 
 def report(source: Source, options: ReportOptions) -> Report:

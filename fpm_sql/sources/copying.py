@@ -40,7 +40,9 @@ def copied_lines(executor: Executor, lines: Lines) -> Lines:
     unpacked = step("sources/unpacked", {"columns": tuple(unpacking)}, baskets=copy)
     typed, columns = restored(local, unpacked, columns)
     item = columns.pop("item")
-    return replace(lines, step=typed.named("lines").stored(), item=item, extras=columns)
+    kind = "bigint" if lines.has_integer_key else "varchar"
+    copied = typed.named("lines").stored()
+    return replace(lines, step=copied, item=item, key_kind=kind, extras=columns)
 
 
 def restored(

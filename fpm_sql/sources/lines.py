@@ -27,7 +27,8 @@ class Lines:
     reading: Step
     description: str
     item: Column
-    has_integer_key: bool
+    # The family of the key's type, if it is one column.
+    key_kind: str | None
     notes: tuple[str, ...] = ()
     tallies: tuple[Tally, ...] = ()
     # The further columns by their roles, each under the name that a result would give it.
@@ -36,6 +37,10 @@ class Lines:
     # What preparing adds: the groups, and each item's name and category.
     groups: Step | None = None
     attributes: Mapping[str, Step] = field(default_factory=dict)
+
+    @property
+    def has_integer_key(self) -> bool:
+        return self.key_kind in INTEGER_KINDS
 
     @property
     def group_columns(self) -> dict[str, Column]:
@@ -86,13 +91,13 @@ def find_lines(
     is_plain_scan = relation.is_table and options.where is None and lines.file == reading.file
     is_plain_scan &= all(extra.column or extra.role == "value" for extra in further)
     item = layouts.item_column(choice, options)
-    is_numbered = [key.kind in INTEGER_KINDS for key in choice.keys] in ([], [True])
+    key_kinds = [key.kind for key in choice.keys] or ["bigint"]
     return Lines(
         lines.stored(only_if=not (is_plain_scan and engine.has_snapshot)).named("lines"),
         reading,
         relation.description,
         item,
-        has_integer_key=is_numbered and choice.time is None,
+        key_kinds[0] if len(key_kinds) == 1 and choice.time is None else None,
         notes=(f"Assumed {' '.join(choice.assumed)}.",) if choice.assumed else (),
         tallies=tallies,
         extras={extra.role: types[extra.role]._replace(name=extra.title) for extra in further},

@@ -61,7 +61,9 @@ def relation(executor: Executor, wanted: str | None) -> Relation:
 
 
 def in_sight(engine: Engine, qualifiers: tuple[str, ...]) -> list[Table]:
-    return [Table(*row) for row in engine.tables(qualifiers)]
+    """In the order in which a bare name finds them."""
+    found = (Table(*row) for row in engine.tables(qualifiers))
+    return sorted(found, key=lambda table: (table.distance, *table))
 
 
 def matching(tables: list[Table], wanted: str) -> list[Table]:

@@ -158,14 +158,14 @@ def _as_lines(
         values: dict[str, Value] = {
             "side": side,
             "list": Name(side),
-            "item": layouts.exact(item, Snippet("$list[place]", list=Name(side))),
-            "label": Snippet("$list[place]", list=Name(labels[side])) if labels else "",
+            "item": layouts.exact(item, Snippet("$own[place]", own=Name(side))),
+            "label": Snippet("$own[place]", own=Name(labels[side])) if labels else "",
             "group": tuple(map(Name, groups)),
         }
         sides.append(step("stored/members", values, rows=rows).named(f"{side}_members"))
     members = union("lines", "*", sides).stored()
     extras = groups | {"side": TEXT} | ({"label": TEXT} if labels else {})
-    lines = Lines(members, members, relation.description, item, False, extras=extras)
+    lines = Lines(members, members, relation.description, item, None, extras=extras)
     return rows, preparing.prepared(executor, lines, SourceOptions())
 
 

@@ -26,7 +26,7 @@ def matched_items(job: Job, dictionary: Dictionary) -> Step:
     own = fetch_dictionaries(executor, plain, coding, job.coded(coding))[ITEMS]
     data_codes = codes_in(own, dictionary)
     matches = pa.table({"code": dictionary.table["code"], "data_code": data_codes})
-    reads = {"matches": executor.register("matches", matches), "items": coding.items}
+    reads = {"matches": executor.register("item_matches", matches), "items": coding.items}
     items = step("stored/matched_items", **reads).stored()
     executor.store(items)
     for table in (coding.items, coding.totals):

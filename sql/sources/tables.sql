@@ -1,17 +1,17 @@
--- The tables and views in sight, in the order in which a bare name finds them.
+-- The tables and views in sight.
 --
 -- Reads: the catalog. Yields: database, schema, name, is_table, distance.
 
 SELECT
-  table_catalog,
-  table_schema,
-  table_name,
-  table_type <> 'VIEW' AS is_table,
+  *,
   CASE
-    WHEN table_catalog = 'temp' THEN 0
-    WHEN table_catalog <> current_database() THEN 3
-    WHEN table_schema <> current_schema() THEN 2
+    WHEN database_name = 'temp' THEN 0
+    WHEN database_name <> current_database() THEN 3
+    WHEN schema_name <> current_schema() THEN 2
     ELSE 1
   END AS distance
-FROM information_schema.tables
-ORDER BY distance ASC, table_catalog ASC, table_schema ASC, table_name ASC
+FROM (
+  SELECT database_name, schema_name, table_name, TRUE AS is_table FROM duckdb_tables()
+  UNION ALL
+  SELECT database_name, schema_name, view_name, FALSE FROM duckdb_views() WHERE NOT internal
+)

@@ -12,8 +12,8 @@ _loading: dict[str, Future[None]] = {}
 _lock = threading.Lock()
 
 
-def is_loaded() -> bool:
-    return "all" in _loading and _loading["all"].done()
+def is_loaded(kind: str = "all") -> bool:
+    return _KERNELS[kind] in _loading and _loading[_KERNELS[kind]].done()
 
 
 def is_warm(kind: str = "all") -> bool:

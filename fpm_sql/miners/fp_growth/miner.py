@@ -3,17 +3,20 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+import numpy as np
 import pyarrow as pa
 
-from fpm_sql.arrays import as_numpy, flattened
+from fpm_sql.arrays import as_arrow, as_numpy, first_members, flattened
 from fpm_sql.coding import Coding, Search
 from fpm_sql.errors import InputError, TooManyResults
 from fpm_sql.executor import Executor
 from fpm_sql.miners.budgets import Budget
 from fpm_sql.miners.coded import Coded
 from fpm_sql.miners.fp_growth import loading
+from fpm_sql.miners.fp_growth.direct import Reading
 from fpm_sql.options.base import LARGEST_COUNT
 from fpm_sql.steps import Snippet, Step, step
 
@@ -33,6 +36,15 @@ class Wanted(NamedTuple):
         return cls(search.kind, cast(int, search.max_length), cast(int, search.max_results))
 
 
+class Survey(NamedTuple):
+    """What a search within a budget has found."""
+
+    histogram: pa.Table
+    # These are all the itemsets at any minimum counts from these on.
+    found: pa.Table
+    min_counts: Any
+
+
 class Overflow(Exception):
     """There are too many itemsets. The argument is the group with the most."""
 
@@ -41,20 +53,35 @@ class Grower:
     """Reads the lines on its first search, and keeps their tree for the next."""
 
     def __init__(
-        self, executor: Executor, coding: Coding, coded: Coded, has_integer_key: bool
+        self,
+        executor: Executor,
+        coding: Coding,
+        coded: Coded,
+        has_integer_key: bool,
+        reading: Reading | None,
     ) -> None:
         self._executor, self._coding, self._coded = executor, coding, coded
         self._has_integer_key = has_integer_key
         self._threads = executor.options.threads or available_cores()
+        self._reading = reading
         self._planted: Forest | None = None
+        self._surveys: dict[tuple[str, int], Survey] = {}
 
     def histogram(self, search: Search, budget: Budget) -> pa.Table:
         with refusing(self._executor, self._coding):
-            return self._forest(search).histogram(Wanted.of(search), budget)
+            survey = self._forest(search).survey(wanted := Wanted.of(search), budget)
+        self._surveys[wanted.kind, wanted.max_length] = survey
+        return survey.histogram
 
     def mine(self, search: Search, coding: Coding, min_counts: Any) -> pa.Table:
+        wanted = Wanted.of(search)
+        survey = self._surveys.get((wanted.kind, wanted.max_length))
+        if survey and (min_counts >= survey.min_counts).all():
+            found = at_least(survey.found, min_counts[self._coded.groups_by_code])
+            if len(found) <= wanted.max_results:
+                return found
         with refusing(self._executor, coding):
-            notes = self._forest(search).mine(Wanted.of(search), min_counts)
+            notes = self._forest(search).mine(wanted, min_counts)
         from fpm_sql.miners.fp_growth.notes import as_table
 
         return as_table(notes, self._threads)
@@ -74,12 +101,23 @@ class Grower:
                 f"FP-growth holds at most {LARGEST_COUNT:,} lines of frequent items. "
                 "Raise the threshold, or use --algorithm apriori."
             )
+        forest_of = partial(
+            Forest,
+            self._coded,
+            lines=lines,
+            threads=self._threads,
+            checkpoint=executor.stop_if_cancelled,
+        )
+        if self._reading:
+            forest = forest_of(self._reading.basket_span)
+            forest.add_all(self._reading.batches, self._reading.ranks)
+            return forest
         # In this process, lines are the cheapest to fetch. Over a wire, whole baskets are.
         is_local = executor.engine.renderer.dialect == "duckdb"
         rows, numbers = self._coding.coded_baskets, self._coded.total("baskets")
         if is_local:
             rows, numbers = self._numbered(numbers)
-        forest = Forest(self._coded, numbers, lines, self._threads, executor.stop_if_cancelled)
+        forest = forest_of(numbers)
         baskets_seen = 0
 
         def add(batch: pa.RecordBatch) -> None:
@@ -109,6 +147,11 @@ class Grower:
                 reads = {"lines": coding.lines, "items": coding.items}
                 return step("fp_growth/shifted_lines", {"lowest": keys["lowest"]}, **reads), span
         return coding.coded_lines, baskets
+
+
+def at_least(found: pa.Table, min_counts_by_code: Any) -> pa.Table:
+    is_kept = as_numpy(found["count"]) >= min_counts_by_code[first_members(found["codes"])]
+    return found if is_kept.all() else found.take(as_arrow(np.flatnonzero(is_kept)))
 
 
 @contextmanager

@@ -26,11 +26,11 @@ class Notes(NamedTuple):
 
 def as_table(notes: list[Notes], threads: int) -> pa.Table:
     if sum(share.itemsets for share in notes) < _BATCH_ROWS:
-        shares = list(map(written_out, notes))
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            shares = list(pool.map(written_out, notes))
-    return pa.Table.from_batches([batch for share in shares for batch in share], FOUND_SCHEMA)
+        batches = [batch for share in notes for batch in written_out(share)]
+        return pa.Table.from_batches(batches, FOUND_SCHEMA).combine_chunks()
+    with ThreadPoolExecutor(threads) as pool:
+        batches = [batch for share in pool.map(written_out, notes) for batch in share]
+    return pa.Table.from_batches(batches, FOUND_SCHEMA)
 
 
 def written_out(notes: Notes) -> list[pa.RecordBatch]:

@@ -155,7 +155,7 @@ class _Job:
 
 
 def _count(wanted: Wanted, budget: Budget, forest: "Forest") -> Batches:
-    yield from forest.histogram(wanted, budget).to_batches()
+    yield from forest.survey(wanted, budget).histogram.to_batches()
 
 
 def _mine(wanted: Wanted, min_counts: Any, forest: "Forest") -> Batches:

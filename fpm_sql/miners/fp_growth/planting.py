@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fpm_sql.arrays import empty
+from fpm_sql.arrays import empty, read_only
 from fpm_sql.miners.fp_growth.jit import Ints, kernel
 from fpm_sql.miners.fp_growth.tree import (
     COUNT,
@@ -39,18 +39,18 @@ class Planting:
         self._shift = shard_baskets.bit_length()
         self._shards: list[list[Ints]] = [[] for _ in range((baskets >> self._shift) + 1)]
 
-    def add(self, numbers: Ints, ranks: Ints) -> bool:
-        """Take a batch of lines. False if they name a basket or an item that was not counted."""
+    def add(self, numbers: Ints, items: Ints, ranks: Ints) -> bool:
+        """Take a batch of lines, and the rank of each of their items, or 0 to leave it out.
+
+        False if they name a basket or an item that was not counted.
+        """
         lines = empty(2 * len(numbers), np.int32).reshape(-1, 2)
-        ends = np.zeros(len(self._shards) + 1, np.int32)
-        # Numba would compile again for arrays that differ only in being writable.
-        numbers, ranks = numbers.view(), ranks.view()
-        numbers.flags.writeable = ranks.flags.writeable = False
-        if not _deal(numbers, ranks, len(self._codes), self._shift, ends, lines):
+        starts, ends = np.zeros((2, len(self._shards) + 1), np.int32)
+        given = (read_only(numbers), read_only(items), ranks)
+        if not _deal(*given, len(self._codes), self._shift, starts, ends, lines):
             return False
-        for shard, part in zip(self._shards, np.split(lines, ends[:-2]), strict=True):
-            if len(part):
-                shard.append(part)
+        for at in np.flatnonzero(ends[:-1] > starts[:-1]).tolist():
+            self._shards[at].append(lines[starts[at] : ends[at]])
         return True
 
     def grow(self, in_parallel: InParallel) -> tuple[FpTree, Ints]:
@@ -85,21 +85,54 @@ class Planting:
 
 
 @kernel
-def _deal(numbers: Ints, ranks: Ints, items: int, shift: int, ends: Ints, lines: Ints) -> bool:
-    """Sort a batch by shard, and number each basket within its shard."""
+def tally(numbers: Ints, items: Ints, groups: Ints, first: int, lines: Ints, owners: Ints) -> bool:
+    """Count each item's lines, and note each basket's group. False if a basket is in two."""
+    for line in range(len(numbers)):
+        lines[np.uint32(items[line])] += 1
+        basket, group = np.uint32(numbers[line]), first + (groups[line] if len(groups) else 0)
+        if len(groups) and owners[basket] != 0 and owners[basket] != group:
+            return False
+        owners[basket] = group
+    return True
+
+
+@kernel
+def _deal(
+    numbers: Ints,
+    items: Ints,
+    ranks: Ints,
+    frequent: int,
+    shift: int,
+    starts: Ints,
+    ends: Ints,
+    lines: Ints,
+) -> bool:
+    """Sort a batch by shard, and number each basket within its shard.
+
+    Lines of one shard mostly come together, so its place is kept at hand until the shard changes.
+    """
+    own = size = 0
     for line in range(len(numbers)):
         shard = numbers[line] >> shift
-        if not (0 <= shard < len(ends) - 1 and 0 < ranks[line] <= items):
+        if not (0 <= shard < len(starts) - 1 and 0 <= items[line] < len(ranks)):
             return False
-        ends[np.uint32(shard + 1)] += 1
-    for shard in range(1, len(ends)):
-        ends[shard] += ends[shard - 1]
+        if shard != own:
+            starts[own + 1] += size
+            own, size = shard, 0
+        size += 1
+    starts[own + 1] += size
+    for shard in range(1, len(starts)):
+        ends[shard] = starts[shard] = starts[shard] + starts[shard - 1]
+    own = place = 0
     for line in range(len(numbers)):
-        own = np.uint32(numbers[line] >> shift)
-        place = np.uint32(ends[own])
-        ends[own] = place + 1
-        lines[place, _BASKET] = numbers[line] & ((1 << shift) - 1)
-        lines[place, _ITEM] = items - ranks[line]
+        shard, rank = numbers[line] >> shift, ranks[np.uint32(items[line])]
+        if shard != own:
+            ends[own] = place
+            own, place = shard, ends[shard]
+        lines[np.uint32(place), _BASKET] = numbers[line] & ((1 << shift) - 1)
+        lines[np.uint32(place), _ITEM] = frequent - rank
+        place += rank != 0
+    ends[own] = place
     return True
 
 

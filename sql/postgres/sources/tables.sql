@@ -1,4 +1,4 @@
--- The tables and views in sight, those on the search path first.
+-- The tables and views in sight. Those on the search path are nearer.
 --
 -- Reads: the catalog. Yields: database, schema, name, is_table, distance.
 
@@ -13,4 +13,3 @@ JOIN pg_catalog.pg_namespace AS spaces ON spaces.oid = tables.relnamespace
 WHERE tables.relkind IN ('r', 'p', 'v', 'm', 'f')
   AND spaces.nspname NOT IN ('pg_catalog', 'information_schema')
   AND NOT pg_is_other_temp_schema(spaces.oid)
-ORDER BY distance ASC, spaces.nspname ASC, tables.relname ASC
