@@ -1,70 +1,150 @@
-"""Time one contender on one workload, in a process of its own."""
+"""Time contenders on one workload, each in a process of its own, and check that they agree."""
 
+import math
 import resource
 import statistics
+import sys
 import time
+import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
-from contenders import CONTENDERS
+from contenders import AsRows
 from workloads import Workload
 
-_RUNS = 7
-_ENOUGH_SECONDS = 3
-_TIMEOUT_SECONDS = 240
+Contender = Callable[[duckdb.DuckDBPyConnection, Workload, str], AsRows]
+_RUNS = 9
+_ENOUGH_SECONDS = 1.5
+# A run this long is not repeated, so it has no warm-up either.
+_LONG_SECONDS = 4
+_CAP_SECONDS = 60
+_CAP_BYTES = 16 << 30
+_CHECKED = ("store", "basket", "rank", "item", "count", "customers")
+_shared: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)
 class Measurement:
     method: str
     seconds: float
-    peak_megabytes: float
-    itemsets: int
-    fingerprint: int
+    peak_megabytes: float = math.nan
+    rows: int | None = None
+    fingerprint: int = 0
+
+    @property
+    def time(self) -> str:
+        if self.rows is None:
+            return f"stopped at {self.seconds:.0f} s" if self.seconds else "out of memory"
+        return f"{self.seconds:.3f} s" if self.seconds > 0.005 else f"{self.seconds * 1000:.2f} ms"
+
+    @property
+    def time_and_memory(self) -> str:
+        return self.time + f", {self.peak_megabytes:,.0f} MB" * (self.rows is not None)
 
 
-def measure(
-    database: Path, workload: Workload, contender: str, method: str, to_beat: float
-) -> Measurement:
-    """Raises TimeoutError once it is plain that the method will not beat that time."""
-    with get_context("spawn").Pool(1) as pool:
-        job = pool.apply_async(_measure, (database, workload, contender, method))
-        return job.get(min(_TIMEOUT_SECONDS, 3 * to_beat + 4 * _ENOUGH_SECONDS))
+@dataclass
+class Race:
+    database: Path
+    workload: Workload
+    _answers: set[tuple[int, int]] = field(default_factory=set)
 
+    def best(
+        self,
+        contender: Contender,
+        *methods: str,
+        to_beat: float = math.inf,
+        is_checked: bool = True,
+    ) -> Measurement:
+        """A contender's quickest method. One is stopped once it cannot beat the others."""
+        runs: list[Measurement] = []
+        for method in methods or ("",):
+            quickest = min([to_beat, *(run.seconds for run in runs if run.rows is not None)])
+            runs.append(run := self._measure(contender, method, 1.5 * quickest + 2))
+            if run.rows is not None and is_checked:
+                self._answers.add((run.rows, run.fingerprint))
+                if len(self._answers) > 1 or self.workload.known_itemsets not in (None, run.rows):
+                    name = f"{contender.__name__} {method}"
+                    sys.exit(f"{self.workload}: {name} disagrees, with {run.rows:,} rows")
+        return min(runs, key=lambda run: (run.rows is None, run.seconds))
 
-def _measure(database: Path, workload: Workload, contender: str, method: str) -> Measurement:
-    run = CONTENDERS[contender]
-    with duckdb.connect(database, read_only=True) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        if workload.threads:
-            connection.execute(f"SET threads = {workload.threads}")
-        if method == "auto":
-            run(connection, workload, "fp-growth")
-        seconds, as_rows = timed(lambda: run(connection, workload, method))
-        peak = _peak_megabytes()
-    return Measurement(method, seconds, peak, *fingerprint(as_rows()))
+    def _measure(self, contender: Contender, method: str, seconds: float) -> Measurement:
+        """A run that is stopped has taken at least these seconds, with no start-up in them."""
+        seconds, context = min(seconds, _CAP_SECONDS), get_context("spawn")
+        run_began = context.Value("d", math.inf)
+        with context.Pool(1, _share, (run_began,)) as pool:
+            job = pool.apply_async(_measure, (self.database, self.workload, contender, method))
+            waited = time.monotonic()
+            while not job.ready():
+                job.wait(0.25)
+                if time.monotonic() - run_began.value > seconds:
+                    return Measurement(method, seconds)
+                if time.monotonic() - waited > 5 * _CAP_SECONDS:
+                    sys.exit(f"{self.workload}: {contender.__name__} {method} has died")
+            try:
+                return job.get()
+            except MemoryError:
+                return Measurement(method, 0)
 
 
 def timed(job: Callable[[], Any], warm_up: bool = True) -> tuple[float, Any]:
     """The median time of a few runs, and the last one's result."""
-    result, times = job() if warm_up else None, []
+    result, times = None, []
     while len(times) < _RUNS and sum(times) < _ENOUGH_SECONDS:
         del result
         started = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - started)
+        if warm_up and times[0] < _LONG_SECONDS:
+            times, warm_up = [], False
     return statistics.median(times), result
 
 
 def fingerprint(rows: pa.Table) -> tuple[int, int]:
-    """The number of rows, and a checksum of their items and counts that ignores all order."""
-    checks = "count(*), sum(hash(list_sort(items::TEXT[])::TEXT || count))"
+    """The number of rows, and a checksum of their items and figures that ignores all order."""
+    names = rows.column_names
+    parts = [f"list_sort({n}::TEXT[])" for n in ("items", "antecedent", "consequent") if n in names]
+    parts += [f'"{name}"' for name in _CHECKED if name in names] + ["round(value, 2)"] * (
+        "value" in names
+    )
+    checks = f"count(*), sum(hash(concat_ws(' ', {', '.join(f'{part}::TEXT' for part in parts)})))"
     return duckdb.connect().from_arrow(rows).aggregate(checks).fetchall()[0]
+
+
+def _share(run_began: Any) -> None:
+    _shared["run_began"] = run_began
+
+
+def _measure(database: Path, workload: Workload, contender: Contender, method: str) -> Measurement:
+    warnings.simplefilter("ignore")
+    resource.setrlimit(resource.RLIMIT_DATA, (_CAP_BYTES, _CAP_BYTES))
+    with duckdb.connect(database, read_only=True) as connection:
+        connection.execute("SET enable_progress_bar = false; SET memory_limit = '10GB'")
+        if workload.threads:
+            connection.execute(f"SET threads = {workload.threads}")
+        if method == "auto":
+            load_kernels(workload.task if workload.task in ("closed", "maximal") else "all")
+
+        def run() -> AsRows:
+            _shared["run_began"].value = time.monotonic()
+            try:
+                return contender(connection, workload, method)
+            finally:
+                _shared["run_began"].value = math.inf
+
+        seconds, as_rows = timed(run)
+        peak = _peak_megabytes()
+    return Measurement(method, seconds, peak, *fingerprint(as_rows()))
+
+
+def load_kernels(kind: str = "all") -> None:
+    import fpm_sql
+
+    fpm_sql.Baskets([[1]]).itemsets(min_count=1, kind=kind, algorithm="fp-growth", quiet=True)
 
 
 def _peak_megabytes() -> float:

@@ -15,11 +15,34 @@ class Workload:
     min_count: int
     known_itemsets: int | None = None
     threads: int | None = None
+    # Itemsets of the kind `all`, `closed` or `maximal`; `pairs`; `rules` or `single rules`.
+    task: str = "all"
+    confidence: float = 0.5
 
     def __str__(self) -> str:
-        return f"{self.table}, {self.min_count}" + (
-            f", {self.threads} thread" if self.threads else ""
-        )
+        task = "" if self.task == "all" else f", {self.task}"
+        task += f" at {self.confidence}" if "rules" in self.task else ""
+        threads = f", {self.threads} thread" if self.threads else ""
+        return f"{self.table}, {self.min_count}{task}{threads}"
+
+
+# Other forms of a generated table.
+_FORMS = {
+    "text_keys": "SELECT 'INV-' || (7919 * basket::BIGINT) AS basket, "
+    "'Product ' || item AS item FROM t",
+    "shuffled": "SELECT 1000003 * basket::BIGINT AS basket, item "
+    "FROM t ORDER BY hash(basket, item)",
+    "repeated": "SELECT basket, item FROM t, range(3) ORDER BY basket",
+    "stores": "SELECT (hash(basket) % 1000)::INT AS store, basket, item FROM t",
+    "priced": "SELECT *, (1 + hash(basket, item) % 2000) / 100 AS price, "
+    "(hash(basket) % 20000)::INT AS customer FROM t",
+}
+# Items drawn on their own: baskets, their mean size, items, and the exponent of Zipf's law.
+_DRAWN = {
+    "long_baskets": (20_000, 150, 20_000, 0.55),
+    "million_items": (1_000_000, 6, 1_000_000, 0.9),
+    "heavy_skew": (400_000, 12, 50_000, 1.3),
+}
 
 
 def build(database: Path, data: Path, tables: set[str]) -> None:
@@ -31,6 +54,10 @@ def build(database: Path, data: Path, tables: set[str]) -> None:
 def _lines(
     connection: duckdb.DuckDBPyConnection, data: Path, table: str
 ) -> duckdb.DuckDBPyRelation:
+    if table in _DRAWN:
+        return connection.from_arrow(_drawn(*_DRAWN[table]))
+    if form := re.fullmatch(rf"({'|'.join(_FORMS)})_(.+)", table):
+        return _lines(connection, data, form[2]).query("t", _FORMS[form[1]])
     if size := re.fullmatch(r"generated_(\d+)M_(\d+)", table):
         return connection.from_arrow(_generated(100_000 * int(size[1]), int(size[2])))
     if table == "online_retail":
@@ -65,6 +92,13 @@ def _generated(baskets: int, items: int) -> pa.Table:
     return pa.table(
         {"basket": (cells // items).astype(np.int32), "item": (cells % items).astype(np.int32)}
     )
+
+
+def _drawn(baskets: int, size: int, items: int, exponent: float) -> pa.Table:
+    random = np.random.default_rng(2)
+    keys = np.repeat(np.arange(baskets, dtype=np.int32), 1 + random.poisson(size - 1, baskets))
+    places = random.choice(items, len(keys), p=_shares(np.arange(1, items + 1) ** -exponent))
+    return pa.table({"basket": keys, "item": random.permutation(items).astype(np.int32)[places]})
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:

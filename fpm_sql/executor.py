@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from fpm_sql import memory
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
@@ -121,6 +122,16 @@ class Executor:
         select = self.reading(step)
         with self.traced(step, select, select) as rows:
             table = self.engine.table(select)
+            rows.append(table.num_rows)
+        return table
+
+    def fetch_result(self, step: Step) -> pa.Table:
+        """As `fetch`, for rows that may be more than memory holds."""
+        if not isinstance(self.engine, duckdb.DuckDB):
+            return self.fetch(step)
+        select = self.reading(step)
+        with self.traced(step, select, select) as rows, self.engine.batches(select) as batches:
+            table = memory.collected(batches, self.options.memory_limit)
             rows.append(table.num_rows)
         return table
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from fpm_sql import memory
 from fpm_sql.arrays import as_numpy
 from fpm_sql.coding import FOUND_SCHEMA, Coding, Search
 from fpm_sql.executor import Executor
@@ -29,6 +30,7 @@ _LOAD_SECONDS = 0.45
 # Half of a compilation, since later runs share what it costs.
 _COMPILE_SECONDS = 4.0
 _SECONDS_PER_LINE = 0.25e-6
+_TREE_BYTES_PER_LINE = 18
 
 # A process that keeps mining comes to the point where the start-up would have paid.
 _seconds_spent_in_sql = 0.0
@@ -74,6 +76,8 @@ class Miner:
         if self.algorithm == "fp-growth" and is_local and loading.is_loaded(search.kind):
             self._reading = direct.read(executor, lines, self._plan.coding)
         self.coded = self._reading.coded if self._reading else self._coded_in_sql()
+        if algorithm == "auto" and self._is_past_the_memory_limit():
+            self.algorithm = "apriori"
 
     def _coded_in_sql(self) -> Coded:
         executor = self._executor
@@ -82,6 +86,12 @@ class Miner:
         if self.algorithm == "auto" and size * _SECONDS_PER_LINE >= _budget():
             self._take_fp_growth()
         return Coded(totals, self._plan.coding.fetch_dictionary(executor))
+
+    def _is_past_the_memory_limit(self) -> bool:
+        limit = memory.bytes_of(self._executor.options.memory_limit)
+        if limit is None or self._is_on_spark:
+            return False
+        return int(as_numpy(self.coded.items["lines"]).sum()) * _TREE_BYTES_PER_LINE > limit
 
     def lowest_counts(self, budget: Budget) -> Any:
         """The minimum count of each group, at least the search's, that keeps to the budget."""

@@ -10,6 +10,7 @@ from fpm_sql import patterns
 from fpm_sql.executor import Executor
 from fpm_sql.miners.choosing import Mined
 from fpm_sql.miners.fp_growth.parallel import PackedItemsets
+from fpm_sql.mining import grown_rules
 from fpm_sql.mining.job import MOST_ROWS_COLLECTED, Job
 from fpm_sql.patterns import itemsets
 from fpm_sql.patterns.filters import Data, Filters
@@ -36,6 +37,13 @@ def rows_of(job: Job, mined: Mined, filters: Filters) -> pa.Table | Distributed:
         if is_plain:
             return finish(found)
         executor, data = executor.local, _bridged(data, executor, mined)
+        made = (
+            grown_rules.rows_of(executor, found, coded, data, filters)
+            if mined.algorithm == "fp-growth"
+            else None
+        )
+        if made is not None:
+            return made
         found = executor.register("found", found)
     rows, packed = patterns.in_sql(found, data, filters, is_of_kind=is_of_kind), mined.found
     if not (is_plain and isinstance(packed, PackedItemsets) and filters.min_length == 1):

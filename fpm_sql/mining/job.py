@@ -77,7 +77,7 @@ class Job:
             if (size := executor.store(rows)) > MOST_ROWS_COLLECTED:
                 frame = spark.keep(executor.scratch_name(rows))
                 return Distributed(frame, size, frame, frame.toArrow)
-        return executor.fetch(rows)
+        return executor.fetch_result(rows)
 
     def coded(self, coding: Coding) -> Coded:
         return Coded(self.executor.fetch(coding.totals), coding.fetch_dictionary(self.executor))

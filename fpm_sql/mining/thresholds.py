@@ -13,6 +13,7 @@ from fpm_sql.errors import TooManyResults
 from fpm_sql.miners import ties
 from fpm_sql.miners.budgets import Budget
 from fpm_sql.miners.choosing import Mined, Miner
+from fpm_sql.miners.fp_growth import loading
 from fpm_sql.mining.finishing import rows_of
 from fpm_sql.mining.job import Job
 from fpm_sql.patterns.filters import Filters
@@ -44,7 +45,9 @@ def automatic(job: Job, search: Search, algorithm: str) -> Mined:
 def most_frequent(job: Job, filters: Filters, algorithm: str) -> tuple[Mined, pa.Table]:
     """A filter may drop some of the most frequent itemsets, so the search widens until K remain."""
     search, top = filters.for_miner, filters.top or 0
-    algorithm = "fp-growth" if algorithm == "auto" else algorithm
+    if algorithm == "auto":
+        # Only FP-growth can cut ties that are too many to list, so `auto` waits for it.
+        loading.finish(job.executor, search.kind)
     budget = Budget(top - 1, max(1, filters.min_length - len(search.constraints.required.texts)))
     while True:
         start_over = job.executor.mark()
@@ -55,7 +58,7 @@ def most_frequent(job: Job, filters: Filters, algorithm: str) -> tuple[Mined, pa
         else:
             # One below the count that keeps to K - 1 itemsets, there are K or more.
             min_counts = np.maximum(miner.lowest_counts(budget) - 1, floors)
-            if algorithm == "fp-growth":
+            if miner.algorithm == "fp-growth":
                 mined = _with_ties(job, miner, filters, min_counts)
             else:
                 mined = _afresh(job, search, algorithm, min_counts, start_over)

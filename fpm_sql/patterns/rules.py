@@ -18,9 +18,8 @@ _REFUSAL = (
 
 def in_sql(found: Step, data: Data, filters: Filters, search: RuleSearch) -> Step:
     """`found` is what `refining.whole` gives."""
-    max_results, groups = filters.search.max_results, data.coding.groups
-    found = found.stored(only_if=groups is not None)
-    group = group_name(groups and data.near(groups), step("patterns/crowded_group", found=found))
+    max_results = filters.search.max_results
+    found = found.stored(only_if=data.coding.groups is not None)
     values: dict[str, Value] = {
         **vars(search),
         "min_length": filters.min_length,
@@ -28,7 +27,7 @@ def in_sql(found: Step, data: Data, filters: Filters, search: RuleSearch) -> Ste
         "most_links": DEFAULT_MAX_RESULTS,
         "is_unconstrained": filters.search.constraints == Constraints() and not data.categories,
     }
-    refusal = Snippet(_REFUSAL, max_results=max_results, group=group)
+    refusal = refusal_of(found, data, filters)
     proven = step("patterns/proven", values, found=found, items=data.items).stored()
     itemsets = refining.numbered(
         found, step("patterns/not_proven", {"refusal": refusal}, proven=proven)
@@ -50,6 +49,20 @@ def in_sql(found: Step, data: Data, filters: Filters, search: RuleSearch) -> Ste
     own = ("grp",) * rules.is_grouped + (*RULE_COLUMNS, *filters.measures)
     columns = tuple(Name("rows", name) for name in own)
     return refining.with_worth(rules, refining.among(itemsets, rules), columns, data, filters)
+
+
+def is_plain(data: Data, filters: Filters, search: RuleSearch) -> bool:
+    """Whether the rules are all the confident splits, with no column but their measures."""
+    is_judged = search.non_redundant or search.significance
+    return not (
+        is_judged or data.worth or data.categories or filters.search.constraints != Constraints()
+    )
+
+
+def refusal_of(found: Step, data: Data, filters: Filters) -> Value:
+    groups = data.coding.groups
+    group = group_name(groups and data.near(groups), step("patterns/crowded_group", found=found))
+    return Snippet(_REFUSAL, max_results=filters.search.max_results, group=group)
 
 
 def measured(counts: Step, more: Sequence[str], min_lift: Value = 0) -> Step:

@@ -20,11 +20,11 @@ def recommendations(
     counting = Counting(reasons, lines, items)
     baskets, limits = counting.baskets, {"limit": limit}
     held = step("recommending/held", lines=lines, items=items, baskets=baskets).stored()
-    reads = {"reasons": reasons, "held": held}
     matches = step(
-        "recommending/matches", limits, **reads, holders=counting.holders, baskets=baskets
+        "recommending/matches", holders=counting.holders, reasons=reasons, baskets=baskets
     )
-    best = step("recommending/suggestions", limits, **reads, matches=matches.stored())
+    reads = {"matches": matches.stored(), "reasons": reasons, "held": held}
+    best = step("recommending/suggestions", limits, **reads)
     values = {"key": key, "name": Name(name)}
     return step(
         "recommending/recommendations", values, suggestions=best, baskets=baskets, offers=offers

@@ -15,7 +15,7 @@ _ROWS_PER_ROUND = 4000
 
 def first_rows(executor: Executor, coded: Step, shape: Shape, limit: int | None) -> pa.Table:
     values = {"order": shape.order_by, "limit": limit}
-    return executor.fetch(step("results/first_rows", values, coded=coded))
+    return executor.fetch_result(step("results/first_rows", values, coded=coded))
 
 
 def rows_for_each_group(groups: int | None) -> int:

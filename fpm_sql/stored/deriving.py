@@ -53,7 +53,7 @@ def rules(itemsets: Contents, options: DerivingOptions) -> Contents:
         if worth:
             columns = {"columns": tuple(Name("result", name) for name in worth)}
             rows = step("stored/with_worth", columns, rules=rows, result=result).named("with_worth")
-        held, before = executor.fetch(rows), itemsets.run
+        held, before = executor.fetch_result(rows), itemsets.run
         run = replace(
             before,
             seconds=time.perf_counter() - started,

@@ -164,7 +164,7 @@ def _totals(
     executor: Executor, coding: Coding, groups_of_baskets: Any, groups: Any, lines: Any
 ) -> pa.Table:
     baskets = np.bincount(groups_of_baskets)[1:]
-    columns = {
+    columns: dict[str, Any] = {
         "grp": np.arange(1, len(baskets) + 1, dtype=np.int32),
         "baskets": baskets,
         "lines": np.bincount(groups, lines)[1:].astype(np.int64),

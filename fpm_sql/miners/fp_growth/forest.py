@@ -14,7 +14,7 @@ from fpm_sql.coding import FOUND_SCHEMA
 from fpm_sql.errors import EngineError
 from fpm_sql.miners.budgets import HISTOGRAM, Budget
 from fpm_sql.miners.coded import NEVER, Coded
-from fpm_sql.miners.fp_growth import closures, growth
+from fpm_sql.miners.fp_growth import closures, growth, splitting
 from fpm_sql.miners.fp_growth.demands import FOUND, Demand, Progress
 from fpm_sql.miners.fp_growth.jit import Ints
 from fpm_sql.miners.fp_growth.miner import Overflow, Survey, Wanted, at_least
@@ -204,4 +204,6 @@ def warm_up(kind: str) -> None:
     forest.add(one - 1, one)
     zero = read_only(one - 1)
     tally(zero, zero, zero, 1, one.copy(), one.copy())
-    as_table(forest.mine(Wanted(kind, 1, 1), Coded(ones, ones).min_counts), 1)
+    found = as_table(forest.mine(Wanted(kind, 1, 1), Coded(ones, ones).min_counts), 1)
+    if kind == "all":
+        splitting.splits(found, splitting.RuleLimits(0.0, 1, 1, 1), 1)

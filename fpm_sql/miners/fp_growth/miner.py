@@ -84,7 +84,7 @@ class Grower:
             notes = self._forest(search).mine(wanted, min_counts)
         from fpm_sql.miners.fp_growth.notes import as_table
 
-        return as_table(notes, self._threads)
+        return as_table(notes, self._threads, self._executor.options.memory_limit)
 
     def _forest(self, search: Search) -> "Forest":
         loading.finish(self._executor, search.kind)

@@ -1,11 +1,14 @@
 """Turn what the kernels have noted down into Arrow."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from fpm_sql import memory
 from fpm_sql.arrays import as_arrow, empty
 from fpm_sql.coding import FOUND_SCHEMA
 from fpm_sql.miners.fp_growth import columns, families
@@ -13,6 +16,8 @@ from fpm_sql.miners.fp_growth.jit import Ints
 
 # Few enough that a batch's offsets fit 32 bits, also once its codes have become text.
 _BATCH_ROWS = 1 << 16
+# Large results have itemsets of a dozen items or so.
+_BYTES_PER_ITEMSET = 80
 
 
 class Notes(NamedTuple):
@@ -24,26 +29,30 @@ class Notes(NamedTuple):
     main_group: int
 
 
-def as_table(notes: list[Notes], threads: int) -> pa.Table:
-    if sum(share.itemsets for share in notes) < _BATCH_ROWS:
+def as_table(notes: list[Notes], threads: int, memory_limit: str | None = None) -> pa.Table:
+    itemsets = sum(share.itemsets for share in notes)
+    if itemsets < _BATCH_ROWS:
         batches = [batch for share in notes for batch in written_out(share)]
         return pa.Table.from_batches(batches, FOUND_SCHEMA).combine_chunks()
+    new = empty if memory.fits(itemsets * _BYTES_PER_ITEMSET, memory_limit) else memory.mapped
     with ThreadPoolExecutor(threads) as pool:
-        batches = [batch for share in pool.map(written_out, notes) for batch in share]
+        batches = [
+            batch for share in pool.map(partial(written_out, new=new), notes) for batch in share
+        ]
     return pa.Table.from_batches(batches, FOUND_SCHEMA)
 
 
-def written_out(notes: Notes) -> list[pa.RecordBatch]:
+def written_out(notes: Notes, new: Callable[[int, type], Any] = empty) -> list[pa.RecordBatch]:
     records, rows, _ = notes
     if not rows:
         return []
-    counts, offsets = empty(rows + 1, np.int64), empty(rows + 2, np.int64)
+    counts, offsets = new(rows + 1, np.int64), new(rows + 2, np.int64)
     if records.ndim == 1:
-        codes = empty(len(records) - 2 * rows, np.int32)
+        codes = new(len(records) - 2 * rows, np.int32)
         columns.write_out(records, counts[1:], offsets[1:], codes)
     else:
-        families.lay_out(records, empty(rows + 1, np.int32), counts, offsets)
-        codes = empty(offsets[-1], np.int32)
+        families.lay_out(records, new(rows + 1, np.int32), counts, offsets)
+        codes = new(offsets[-1], np.int32)
         families.write_out(records, offsets, codes)
     batches = []
     for start in range(1, rows + 1, _BATCH_ROWS):

@@ -1,0 +1,5 @@
+-- What to say if there are too many rules.
+--
+-- Reads: nothing. Yields one row: message.
+
+SELECT $refusal AS message
