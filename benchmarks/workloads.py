@@ -88,7 +88,8 @@ def _generated(baskets: int, items: int) -> pa.Table:
     place = np.arange(length.sum()) - np.repeat(np.cumsum(length) - length, length)
     pattern = np.repeat(pattern, length)
     kept = random.random(len(pattern)) < survival[pattern]
-    cells = np.unique((np.repeat(buyer, length) * items + members[starts[pattern] + place])[kept])
+    cells = np.sort((np.repeat(buyer, length) * items + members[starts[pattern] + place])[kept])
+    cells = cells[np.diff(cells, prepend=-1) > 0]
     return pa.table(
         {"basket": (cells // items).astype(np.int32), "item": (cells % items).astype(np.int32)}
     )

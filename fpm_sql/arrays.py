@@ -3,6 +3,7 @@
 Arrow's own converters import pandas where it is installed, which takes longer than most runs.
 """
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,12 @@ def read_only(values: Any) -> Any:
 def empty(length: int, dtype: type) -> Any:
     """An array from Arrow's pool, which reuses memory that NumPy would fault in afresh."""
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def unpooled(length: int, dtype: type) -> Any:
+    """An array that takes memory only as it is written, and gives it back when it goes."""
+    size = max(int(length) * np.dtype(dtype).itemsize, 1)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype, int(length))
 
 
 def first_members(lists: "pa.ChunkedArray[Any]") -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fpm_sql.arrays import empty, read_only
+from fpm_sql.arrays import empty, read_only, unpooled
 from fpm_sql.miners.fp_growth.jit import Ints, kernel
 from fpm_sql.miners.fp_growth.tree import (
     COUNT,
@@ -26,6 +26,8 @@ from fpm_sql.miners.fp_growth.tree import (
 InParallel = Callable[[Callable[[int], Any], int], list[Any]]
 _BASKET, _ITEM = 0, 1
 _SHARD_LINES = 200_000
+# Past this, each stage gives its memory back while the next one fills.
+_MOST_POOLED_LINES = 8_000_000
 # A shard also has arrays with an entry for each item, which its lines should outweigh.
 _SHARD_LINES_PER_ITEM = 8
 
@@ -36,6 +38,7 @@ class Planting:
         shard_lines = max(_SHARD_LINES, _SHARD_LINES_PER_ITEM * len(codes))
         shard_baskets = min(baskets, baskets * shard_lines // max(expected_lines, 1))
         self._codes = codes
+        self._new = unpooled if expected_lines > _MOST_POOLED_LINES else empty
         self._shift = shard_baskets.bit_length()
         self._shards: list[list[Ints]] = [[] for _ in range((baskets >> self._shift) + 1)]
 
@@ -44,7 +47,7 @@ class Planting:
 
         False if they name a basket or an item that was not counted.
         """
-        lines = empty(2 * len(numbers), np.int32).reshape(-1, 2)
+        lines = self._new(2 * len(numbers), np.int32).reshape(-1, 2)
         starts, ends = np.zeros((2, len(self._shards) + 1), np.int32)
         given = (read_only(numbers), read_only(items), ranks)
         if not _deal(*given, len(self._codes), self._shift, starts, ends, lines):
@@ -58,7 +61,9 @@ class Planting:
         shards = [shard for shard in self._shards if shard]
         path_starts = np.cumsum([0, *(sum(map(len, shard)) for shard in shards)])
         paths = np.empty(path_starts[-1], np.int32)  # from NumPy, which asks for huge pages
-        walkers = np.empty((len(shards), 1 << self._shift, 3), np.int32)
+        walkers = self._new(3 * len(shards) << self._shift, np.int32).reshape(
+            len(shards), 1 << self._shift, 3
+        )
 
         def grow_shard(at: int) -> FpTree:
             lines = np.concatenate(shards[at]) if len(shards[at]) > 1 else shards[at][0]
@@ -69,7 +74,9 @@ class Planting:
             tree = grow_tree(occurrences, weights, self._codes, own_paths, walkers[at])
             for column in (START, END, NODE):
                 walkers[at, :, column] += path_starts[at]
-            return tree
+            own_nodes = self._new(2 * tree.header[-1], np.int32).reshape(-1, 2)
+            own_nodes[:] = tree.nodes[: len(own_nodes)]
+            return tree._replace(nodes=own_nodes)
 
         trees: list[FpTree] = in_parallel(grow_shard, len(shards))
         sizes = np.zeros((len(self._codes), len(trees)), np.int32)
@@ -79,8 +86,12 @@ class Planting:
             counts += tree.counts
         header = np.cumsum([0, *sizes.sum(axis=1)], dtype=np.int32)
         places = (np.cumsum(sizes, dtype=np.int32).reshape(sizes.shape) - sizes).T.copy()
-        nodes = np.empty((header[-1], 2), np.int32)
-        in_parallel(lambda at: _graft(trees[at], path_starts[at], places[at], nodes), len(trees))
+        nodes = self._new(2 * header[-1], np.int32).reshape(-1, 2)
+        waiting = dict(enumerate(trees))
+        trees.clear()
+        in_parallel(
+            lambda at: _graft(waiting.pop(at), path_starts[at], places[at], nodes), len(waiting)
+        )
         return FpTree(self._codes, counts, header, nodes, paths), walkers.reshape(-1, 3)
 
 
