@@ -12,7 +12,7 @@ from measuring import Race, fingerprint, load_kernels, timed
 from tables import Ratio, Row
 from workloads import Workload
 
-LIMITED = [Workload("generated_10M_1000", 2000), Workload("generated_100M_1000", 20_000)]
+LIMITED = [Workload("generated_10M_1000", 5000), Workload("generated_100M_1000", 50_000)]
 _COMMAND = str(Path(sys.executable).with_name("fpm-sql"))
 _MLXTEND = """
 import csv, sys

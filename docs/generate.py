@@ -82,7 +82,7 @@ def options() -> str:
     found: dict[tuple[str, str, str], list[str]] = {}
     for name, command in commands.commands.items():
         for option in command.params:
-            if isinstance(option, GroupedOption):
+            if isinstance(option, GroupedOption) and not option.hidden:
                 usage, meaning = option.get_help_record(click.Context(command))
                 found.setdefault((option.group, usage, meaning), []).append(f"`{name}`")
     page = [

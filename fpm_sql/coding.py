@@ -39,6 +39,8 @@ class Search:
     max_results: Value = LARGEST_COUNT
     kind: str = "all"
     constraints: Constraints = field(default_factory=Constraints)
+    # A miner may leave out shorter itemsets, and need not.
+    min_length: int = 1
 
     @property
     def limits(self) -> dict[str, Value]:

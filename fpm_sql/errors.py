@@ -2,6 +2,7 @@
 
 import re
 
+OUT_OF_MEMORY = "Out of memory. Set --memory-limit, a higher threshold or --max-length."
 _SECRETS = re.compile(
     r"(?P<before>://[^:/@\s]*:)\S*(?=@)|(?P<key>\b(?:password|token) ?= ?)(?:'[^']*'|[^\s&;]+)"
 )

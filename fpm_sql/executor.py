@@ -18,7 +18,7 @@ import pyarrow as pa
 from fpm_sql import memory
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Column, Engine
-from fpm_sql.errors import EngineError, FpmError, InputError, TooManyResults
+from fpm_sql.errors import OUT_OF_MEMORY, EngineError, FpmError, InputError, TooManyResults
 from fpm_sql.options.commands import RunOptions
 from fpm_sql.progress import ProgressBar
 from fpm_sql.steps import Step, Verbatim, given
@@ -89,6 +89,8 @@ class Executor:
                 return self._watch(job)
         except self.engine.errors as error:
             raise self._explained(error, "The database failed.") from None
+        except MemoryError:
+            raise EngineError(OUT_OF_MEMORY) from None
 
     def announce(self, stage: str, fraction: Callable[[], float | None] = lambda: None) -> None:
         self._run.stage = (stage, fraction)

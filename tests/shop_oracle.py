@@ -38,17 +38,15 @@ def commonest(pairs):
 
 
 def _rolled_up(lines, lookup, level, across):
+    categories = across and commonest((row["item"], row[across]) for row in lookup)
     if level:
         levels = commonest((row["item"], row[level]) for row in lookup)
-        lines = [
-            line | {"item": levels.get(line["item"], NO_CATEGORY), "product": line["item"]}
-            if line["item"] is not None
-            else line
-            for line in lines
-        ]
-        sold = {line.get("product") for line in lines}
-        lookup = [r | {"item": r[level] or NO_CATEGORY} for r in lookup if r["item"] in sold]
-    return lines, across and commonest((row["item"], row[across]) for row in lookup)
+        sold = {line["item"]: levels.get(line["item"], NO_CATEGORY) for line in lines} | {
+            None: None
+        }
+        lines = [line | {"item": sold[line["item"]]} for line in lines]
+        categories = across and commonest((own, categories.get(item)) for item, own in sold.items())
+    return lines, categories
 
 
 def _of_group(lines, what, categories, exclude=(), **options):

@@ -122,9 +122,27 @@ def test_shuffling_and_repeating_rows_changes_nothing(algorithm):
     assert counts(mine(algorithm, connection, min_count=5)) == before != {}
 
 
+@pytest.mark.parametrize("most_bytes", [0, 1 << 30], ids=["coded in SQL", "coded here"])
+@pytest.mark.parametrize("key", ["basket", "basket * 1000003 - 5000", "'k' || basket % 700"])
+@pytest.mark.parametrize("item", ["item - 40", "item * 100000007::BIGINT", "'é' || item"])
+def test_both_ways_of_coding(monkeypatch, most_bytes, key, item):
+    monkeypatch.setattr("fpm_sql.miners.fp_growth.direct.MOST_BYTES", most_bytes)
+    monkeypatch.setattr("fpm_sql.engines.duckdb._BATCH_ROWS", 2048)
+    connection, query = (
+        load(skewed(6, 2000, 90, 5)),
+        f"SELECT {key} AS basket, {item} AS item FROM lines",
+    )
+    baskets = [row[0] for row in connection.sql(query).aggregate("list(item)", "basket").fetchall()]
+    source = {"query": query + " ORDER BY hash(item)", "basket": "basket", "item": "item"}
+    for _ in range(2):  # the first may find the kernels not yet loaded
+        found = mine("fp-growth", connection, source=source, min_support=0.003)
+    assert counts(found) == oracle.itemsets(baskets, min_support=0.003)
+
+
 def test_baskets_in_many_shards(monkeypatch):
     from fpm_sql.miners.fp_growth import planting
 
     monkeypatch.setattr(planting, "_SHARD_LINES", 1)
+    monkeypatch.setattr(planting, "_MOST_POOLED_LINES", 1)
     baskets = skewed(5, 2000, 90, 8)
     assert counts(mine("fp-growth", load(baskets), min_count=2)) == oracle.itemsets(baskets, 0, 2)

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from ways import ALGORITHMS, COLUMNS, counts
 
-from fpm_sql import Baskets, InputError, TooManyResults
+from fpm_sql import Baskets, InputError, Result, TooManyResults, load
 
 LINES = """basket,item,name,aisle,quantity,price,buyer,store,day
 1,7,Tea,drinks,2,1.10,ann,=north,2026-01-05
@@ -138,10 +138,13 @@ def test_a_lookup_neither_drops_nor_doubles_a_line(shop, form):
     [
         ({"label": "nmae"}, "--label: There is no column 'nmae'. Did you mean 'name'"),
         ({"by": "shop"}, "--by: There is no column 'shop'"),
+        ({"by": "dayname(store)"}, "--by cannot be worked out"),
+        ({"value": "sum(price)"}, "--value cannot be worked out"),
+        ({"lookup": "lookup.csv", "level": "shelf", "label": "shelv"}, "Did you mean 'shelf'"),
         ({"by": "store AS count"}, "two columns 'count'"),
         ({"value": "name"}, "'name' is a VARCHAR|Tea.*column name"),
         ({"value": "price; DROP TABLE lines"}, "--value takes one SQL expression"),
-        ({"value": "price * 1e400"}, "(?i)inf|1e400"),
+        ({"value": "price * 1e400"}, "--value must be a finite number"),
         ({"min_customers": 2}, "--customer"),
         ({"lookup": "lookup.csv", "label": "title"}, "lookup.csv: There is no column 'title'"),
         ({"lookup": "lookup.csv", "label": "shelf"}, "--lookup-key: 'sku', 'shelf'"),
@@ -212,3 +215,46 @@ def test_the_baskets_behind_a_pattern(shop):
         (None, 2, "Cake"),
     ]
     assert "No basket has all" in shop.baskets(containing=[7, 9]).summary
+
+
+def test_categories_with_names_and_wider_categories(shop):
+    Path("lookup.csv").write_text("item,floor,title\n7,up,Tea\n8,down,Cake\n9,up,Nail\n")
+    found = shop.itemsets(
+        min_count=2, level="aisle", across="floor", label="title", lookup="lookup.csv"
+    )
+    assert [(row["items"], row["labels"]) for row in rows(found)] == [
+        (["drinks", "food"], ["Tea", "Cake"])
+    ]
+    found = shop.itemsets(
+        min_count=2, level="floor", across="aisle", label="name", lookup="lookup.csv"
+    )
+    assert [row["items"] for row in rows(found)] == [["down", "up"]]
+    found = shop.itemsets(
+        min_count=2, level="floor", label="title", lookup="lookup.csv", max_length=1
+    )
+    assert [(row["items"], row["labels"]) for row in rows(found)] == [
+        (["up"], [None]),
+        (["down"], ["Cake"]),
+    ]
+
+
+@pytest.mark.parametrize("is_table", [False, True])
+def test_no_input_is_replaced(connection, is_table):
+    connection.execute("CREATE TABLE lines AS SELECT 1 AS basket, unnest([7, 8]) AS item")
+    connection.execute(
+        "CREATE TABLE names AS SELECT 7 AS item, 'Tea' AS name; COPY names TO 'names.csv'"
+    )
+    baskets = Baskets(connection, **COLUMNS)
+    names, stored = ("names", "found") if is_table else ("names.csv", "found.parquet")
+    write = Result.to_table if is_table else Result.to_file
+    write(baskets.rules(min_count=1), stored)
+    opened = load(connection, stored) if is_table else load(stored)
+    for result, name in [
+        (baskets.rules(min_count=1, lookup=names, label="name"), names),
+        (baskets.baskets(lookup=names, label="name"), names),
+        (baskets.recount(stored=stored), stored),
+        (baskets.recommend(stored=stored), stored),
+        (opened.recommend(have=7), stored),
+    ]:
+        with pytest.raises(InputError, match="never replaced"):
+            write(result, name, replace=True)

@@ -100,9 +100,26 @@ def test_constraints_that_contradict_each_other():
         baskets.itemsets(exclude="a", containing="a")
     with pytest.raises(InputError, match="needs 'c', which neither"):
         baskets.rules(antecedent="a", consequent="b", containing="c")
+    with pytest.raises(InputError, match="more items than --max-length"):
+        baskets.itemsets(containing=["a", "b"], max_length=1)
+
+
+def test_an_item_that_was_asked_for_may_stand_in_every_varied_row():
+    baskets = Baskets([[0, item] for item in range(1, 30)] * 2 + [[99]] * 9)
+    assert "20 varied of 29 rules" in baskets.rules(min_count=2, consequent=0).to_screen()
+
+
+@pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
+@pytest.mark.parametrize("shape", [(3000, 300, 9), (400, 12, 14)])
+def test_branches_too_short_for_min_length_are_left(kind, shape):
+    baskets = skewed(9, *shape)
+    every = oracle.itemsets(baskets, min_count=2) if kind == "all" else of_kind(baskets, kind, 2)
+    for least in (3, 5):
+        found = mine("fp-growth", load(baskets), kind=kind, min_count=2, min_length=least)
+        assert counts(found) == {items: n for items, n in every.items() if len(items) >= least}
 
 
 def test_the_hint_names_an_item_under_the_threshold():
     found = Baskets(spelled("ab*5 ac")).rules(min_count=2, consequent="c")
     assert len(found) == 0
-    assert "'c' is in too few baskets" in found.summary
+    assert "'c' is in only 1 basket" in found.summary

@@ -1,6 +1,9 @@
 import json
 from collections import Counter
+from datetime import date, timedelta
+from pathlib import Path
 
+import duckdb
 import oracle
 import pytest
 from test_against_oracle import skewed
@@ -167,6 +170,56 @@ def test_a_column_says_which_baskets_are_later():
         for split in ({}, {"split_by": "day"})
     ]
     assert hits == [20, 0]
+
+
+@pytest.mark.parametrize("split_by", [None, "number", "day"])
+def test_numbers_and_dates_in_text_are_not_in_the_order_of_text(split_by):
+    lines = [
+        f"{'C' * (key == 7)}{key},{item},{key},{date(2026, 1, 1) + timedelta(key):%d/%m/%Y}"
+        for key, basket in enumerate(spelled("ab*400 xy*100"))
+        for item in basket
+    ]
+    Path("lines.csv").write_text("\n".join(["basket,item,number,day", *lines]))
+    found = Baskets("lines.csv").recommend(evaluate=True, split_by=split_by)
+    assert [(row["baskets"], row["hits"]) for row in rows(found)] == [(100, 0)] * 2
+
+
+def test_visits_are_split_by_their_time():
+    visits = enumerate(spelled("ab*80 xy*20"))
+    events = [
+        {"user": -at, "page": page, "at": at * 9000} for at, pages in visits for page in pages
+    ]
+    found = Baskets(events, basket="user", item="page", time="at").recommend(evaluate=True)
+    assert (rows(found)[0]["hits"], "last by 'at'" in found.summary) == (0, True)
+
+
+def test_an_empty_basket_gets_the_popular_items():
+    assert [
+        row["item"] for row in rows(Baskets(spelled("ab b")).recommend(have=[], fill=True))
+    ] == ["b", "a"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "low", "high"),
+    [
+        ("ENUM('z', 'a')", "z", "a"),
+        ("DATE", "2026-01-01", "2026-01-02"),
+        ("DECIMAL(4, 2)", "1.5", "2"),
+    ],
+)
+def test_the_macro_takes_items_written_plainly(connection, kind, low, high):
+    connection.execute(fpm_sql.install())
+    connection.execute(
+        f"CREATE TABLE lines AS SELECT 1 basket, unnest({[low, high]})::{kind} item, s "
+        "FROM range(2) r(s)"
+    )
+    for name, by in (("rules", None), ("grouped", "s")):
+        Baskets(connection, **COLUMNS).rules(min_count=1, by=by).to_table(name)
+    assert connection.sql(
+        f"SELECT item = '{high}' FROM fpm_recommend('rules', {[low]})"
+    ).fetchall() == [(True,)]
+    with pytest.raises(duckdb.Error, match="several groups"):
+        connection.sql(f"FROM fpm_recommend('grouped', {[low]})").fetchall()
 
 
 @pytest.mark.parametrize(

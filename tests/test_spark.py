@@ -38,8 +38,8 @@ def test_a_data_frame(spark):
         Baskets(frame, basket="basket", item="item").sql(min_count=3)
 
 
-def test_many_groups(spark, monkeypatch):
-    monkeypatch.setattr(parallel, "_MOST_GROUP_LINES", 600)
+def test_many_shares(spark, monkeypatch):
+    monkeypatch.setattr(parallel, "_MOST_SHARE_LINES", 600)
     found = spark.load(SHOP).mine("fp-growth", min_count=2, max_length=4)
     assert counts(found) == oracle.itemsets(SHOP, min_count=2, max_length=4)
 

@@ -190,7 +190,7 @@ def test_a_change_that_chance_does_not_explain_is_flagged():
         (["a"], True),
         (["c"], False),
     ]
-    assert "confidence of 1 has changed" in found.summary
+    assert "1 of 2 have a confidence that has changed" in found.summary
 
 
 def test_itemsets_are_recounted_with_zeros_and_across_types():

@@ -6,6 +6,7 @@ from itertools import combinations
 import oracle
 import pytest
 import shop_oracle
+from shops import SEEDS, check, combination
 from ways import ALGORITHMS, COLUMNS, counts, load, mine, spelled
 
 from fpm_sql import Baskets, InputError, TooManyResults
@@ -94,6 +95,26 @@ def test_top_cuts_ties_that_are_too_many_to_list(lengths):
         every |= {(*range(34), *end): 1 for end in ends} | {(1,): 3, (50,): 2, (1, 50): 2}
     long_enough = {k: v for k, v in every.items() if len(k) >= lengths.get("min_length", 1)}
     assert found == first(long_enough, 60)
+
+
+def test_top_of_very_long_itemsets():
+    connection = load([range(40), [1, 2], [1, 2]])
+    expected = {items: 1 for size in (39, 40) for items in combinations(range(40), size)}
+    assert counts(mine("auto", connection, top=10, min_length=39)) == first(expected, 10)
+    assert len(mine("auto", connection, top=10, min_length=41)) == 0
+    found = counts(mine("auto", connection, top=4, containing=[2, 30]))
+    assert found == {tuple(range(end)): 1 for end in range(31, 35)}
+
+
+def test_top_as_read_off_the_closed_itemsets(monkeypatch):
+    def with_top(chance, *given, **more):
+        options = combination(chance, *given, **more)
+        return options | {"kind": "all", "top": chance.choice([1, 4, 30])}
+
+    monkeypatch.setattr("fpm_sql.mining.thresholds._LONG", 0)
+    monkeypatch.setattr("shops.combination", with_top)
+    for seed in range(2 * SEEDS):
+        check(seed, "itemsets", lambda on, options: mine("fp-growth", on, **options))
 
 
 def test_sql_refuses_such_ties():

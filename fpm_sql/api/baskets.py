@@ -46,12 +46,14 @@ class Baskets:
     @takes(ItemsetOptions)
     def itemsets(self, options: ItemsetOptions) -> Itemsets:
         """The itemsets that are in enough baskets."""
-        return Itemsets(finding.mine(self.source, options), self.source, options)
+        return Itemsets(
+            finding.mine(self.source, options), self.source.reading_too(options), options
+        )
 
     @takes(RuleOptions)
     def rules(self, options: RuleOptions) -> Rules:
         """The association rules of the frequent itemsets."""
-        return Rules(finding.mine(self.source, options), self.source, options)
+        return Rules(finding.mine(self.source, options), self.source.reading_too(options), options)
 
     @takes(RecountOptions)
     def recount(self, options: RecountOptions) -> Result:
@@ -60,7 +62,7 @@ class Baskets:
         contents = on_source(
             self.source, options, lambda job: recount.recount(job, stored, options)
         )
-        return Result(contents, self.source, options)
+        return Result(contents, self.source.reading_too(options), options)
 
     @takes(RecommendOptions)
     def recommend(self, options: RecommendOptions) -> Result:
@@ -68,10 +70,10 @@ class Baskets:
 
         The rules are `stored` ones, or else are mined here.
         """
-        started, source, learnt = time.perf_counter(), self.source, None
+        started, source, learnt = time.perf_counter(), self.source.reading_too(options), None
         if options.stored is not None:
             learnt = found.model_of(found.stored_result(options, source), options, options)
-        if options.have or options.each_item:
+        if options.have is not None or options.each_item:
             learnt = learnt or on_source(source, options, lambda job: model.mined(job, options))
             return found.suggested(learnt, source, options, started)
 
@@ -91,17 +93,17 @@ class Baskets:
     @takes(ProfileOptions)
     def profile(self, options: ProfileOptions) -> profile.Profile:
         """The size and shape of the data, its items by cardinality, and thresholds to try."""
-        return profile.profile(self.source, options)
+        return profile.profile(self.source.reading_too(options), options)
 
     @takes(CompareOptions)
     def compare(self, options: CompareOptions) -> Result:
         """The three algorithms on this data: time, memory, passes, candidates and agreement."""
-        return compare.compare(self.source, options)
+        return compare.compare(self.source.reading_too(options), options)
 
     @takes(BasketOptions)
     def baskets(self, options: BasketOptions) -> Result:
         """The cleaned (basket, item) rows that would be mined, or those `containing` some items."""
-        return cleaned.baskets(self.source, options)
+        return cleaned.baskets(self.source.reading_too(options), options)
 
     @takes(ScriptOptions)
     def sql(self, options: ScriptOptions) -> str:

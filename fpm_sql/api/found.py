@@ -1,6 +1,7 @@
 """Itemsets and rules as results that can be put to further use, and `load` for stored ones."""
 
 import time
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from fpm_sql.options.source import SourceOptions
 from fpm_sql.recommending import model, suggesting
 from fpm_sql.results.result import Result
 from fpm_sql.sources import opening
-from fpm_sql.sources.opening import Source
+from fpm_sql.sources.opening import Input, Source
 from fpm_sql.stored import deriving, loading
 
 
@@ -72,7 +73,7 @@ def suggested(
             options,
             lambda local: suggesting.for_each_item(local, learnt, options, started),
         )
-    elif options.have or options.fill:
+    elif options.have is not None or options.fill:
         contents = suggesting.for_one_basket(learnt, options, started)
     else:
         raise InputError("Give --have, --each-item, or a source with the baskets to suggest for.")
@@ -81,4 +82,6 @@ def suggested(
 
 def _loaded(source: Source, options: RunOptions) -> Itemsets | Rules:
     contents = loading.load(source, options)
+    if source.is_database:
+        source = replace(source, other_inputs=(Input(None, contents.run.source),))
     return (Rules if contents.shape.noun == "rule" else Itemsets)(contents, source, options)

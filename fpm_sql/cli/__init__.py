@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from fpm_sql.errors import FpmError, redacted
+from fpm_sql.errors import OUT_OF_MEMORY, FpmError, redacted
 from fpm_sql.text import printable_lines
 
 _INTERRUPTED = 130
@@ -26,7 +26,7 @@ def main() -> NoReturn:
         notes = getattr(error, "__notes__", [])
         status = _fail("\n".join([f"Error: {error}", *notes]), error.exit_status)
     except MemoryError:
-        status = _fail("Error: Out of memory. Raise the threshold, or set --max-length.", 1)
+        status = _fail(f"Error: {OUT_OF_MEMORY}", 1)
     except OSError as error:
         status = _fail(f"Error: {error}", 1)
     with suppress(OSError):

@@ -38,17 +38,20 @@ class Command(click.Command):
 
 def taking(*declared: type[Options]) -> Callable[[click.Command], click.Command]:
     def add(command: click.Command) -> click.Command:
-        command.params += [_option(field) for options in declared for field in fields(options)]
+        command.params += [
+            _option(f, f.name in options.refused) for options in declared for f in fields(options)
+        ]
         return command
 
     return add
 
 
 def keywords_of(declared: type[Options], given: dict[str, Any]) -> dict[str, Any]:
-    return {field.name: given[field.name] for field in fields(declared)}
+    """A repeatable flag that is absent comes as an empty tuple."""
+    return {f.name: None if given[f.name] == () else given[f.name] for f in fields(declared)}
 
 
-def _option(field: Field[Any]) -> click.Option:
+def _option(field: Field[Any], is_hidden: bool) -> click.Option:
     spec: Spec = field.metadata["spec"]
     settings: dict[str, Any] = {"is_flag": True}
     if spec.kind is not bool:
@@ -62,6 +65,6 @@ def _option(field: Field[Any]) -> click.Option:
             settings |= {"default": field.default, "show_default": True}
         if spec.if_bare:
             settings |= {"is_flag": False, "flag_value": spec.if_bare}
-    option = GroupedOption([flag(field.name)], help=spec.help, **settings)
+    option = GroupedOption([flag(field.name)], help=spec.help, hidden=is_hidden, **settings)
     option.group = spec.group
     return option

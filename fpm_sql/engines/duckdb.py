@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from fpm_sql import memory
 from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import InputError
 from fpm_sql.rendering import DUCKDB
@@ -20,6 +21,8 @@ Connection = duckdb.DuckDBPyConnection
 _RESERVED_DATABASE_NAMES = ("main", "temp", "system", "memory")
 # Files in this format open in every DuckDB that we support.
 _STORAGE_VERSION = "v1.2.0"
+# DuckDB takes a good deal beside what it counts against its limit.
+_SHARE_OF_LIMIT = 0.7
 _BATCH_ROWS = 1 << 19
 _OUTAGES = (duckdb.OutOfMemoryException, duckdb.InternalException, duckdb.FatalException)
 
@@ -142,11 +145,11 @@ def in_memory(threads: int | None = None, memory_limit: str | None = None) -> It
             engine = DuckDB(connection, is_lent=False)
             engine.rows("SET python_enable_replacements = false; SET enable_progress_bar = false")
             if memory_limit is not None:
-                try:
-                    engine.rows(DUCKDB.statement("SET memory_limit = {size}", size=memory_limit))
-                except duckdb.Error:
-                    message = f"--memory-limit takes a size such as 2GB, not {memory_limit!r}."
-                    raise InputError(message) from None
+                if (size := memory.bytes_of(memory_limit)) is None:
+                    raise InputError(
+                        f"--memory-limit takes a size such as 2GB, not {memory_limit!r}."
+                    )
+                engine.rows(f"SET memory_limit = '{int(size * _SHARE_OF_LIMIT)}B'")
             yield engine
 
 

@@ -93,8 +93,11 @@ class Miner:
             return False
         return int(as_numpy(self.coded.items["lines"]).sum()) * _TREE_BYTES_PER_LINE > limit
 
-    def lowest_counts(self, budget: Budget) -> Any:
-        """The minimum count of each group, at least the search's, that keeps to the budget."""
+    def lowest_counts(self, budget: Budget, search: Search | None = None) -> Any:
+        """The minimum count of each group, at least the search's, that keeps to the budget.
+
+        FP-growth can do that for another search of the same items.
+        """
         floors = self.coded.min_counts
         if not len(self.coded.items):
             return floors
@@ -102,7 +105,7 @@ class Miner:
             lambda check: running.histogram(self._executor, self._plan, budget, floors, check)
         )
         if histogram is None:
-            histogram = self._grower.histogram(self._search, budget)
+            histogram = self._grower.histogram(search or self._search, budget)
         return budget.lowest_counts(histogram, floors)
 
     def mine(self) -> Mined:

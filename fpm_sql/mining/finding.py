@@ -10,13 +10,16 @@ from fpm_sql.miners.choosing import Mined, Miner
 from fpm_sql.mining import thresholds
 from fpm_sql.mining.finishing import rows_of
 from fpm_sql.mining.job import Job, on_source, shaped
+from fpm_sql.options.base import flag
 from fpm_sql.options.commands import ItemsetOptions, RuleOptions
 from fpm_sql.patterns.filters import Filters, worth_columns
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.shape import ITEMSETS, RULES, Shape
 from fpm_sql.sources.lines import Lines
+from fpm_sql.sources.named_items import as_given
 from fpm_sql.sources.opening import Source
+from fpm_sql.steps import step
 from fpm_sql.text import counted
 
 
@@ -31,7 +34,7 @@ def find(job: Job, options: ItemsetOptions | RuleOptions) -> Contents:
     shape = shape_of(filters, job.lines, options.sort)
     mined, rows = search(job, filters, options.algorithm, has_threshold=options.has_threshold)
     if not len(rows):
-        job.notes.append(_hint(mined, filters))
+        job.notes.append(_hint(job, mined, filters))
     counts = mined.coded.min_counts[mined.coded.by_group("baskets") > 0].tolist()
     counts = counts or [options.min_count or 1]
     facts = {"min_count": int(min(counts)), "highest_min_count": int(max(counts))}
@@ -65,7 +68,7 @@ def _refuse_long_requirements(filters: Filters) -> None:
         )
 
 
-def _hint(mined: Mined, filters: Filters) -> str:
+def _hint(job: Job, mined: Mined, filters: Filters) -> str:
     coded = mined.coded
     if not coded.total("baskets"):
         return "There are no baskets. Check the table, --where and --basket."
@@ -74,9 +77,19 @@ def _hint(mined: Mined, filters: Filters) -> str:
     frequent = set(coded.items["text"].to_pylist())
     for chosen in filters.search.constraints:
         if rare := sorted(chosen.texts - frequent):
-            more = f" (and {counted(len(rare) - 1, 'other item')})" * (len(rare) > 1)
-            return f"{rare[0]!r}{more} is in too few baskets. Give a lower --min-count."
-    advice = "Lower --min-support or --min-count"
-    if filters.rules and len(coded.items):
-        advice += ", or --min-confidence"
+            own = {"condition": as_given(job.lines.item, rare[:1]).condition}
+            held = job.executor.fetch_row(step("sources/item_baskets", own, lines=job.lines.step))
+            baskets = counted(held["baskets"], "basket")
+            return f"{rare[0]!r} is in only {baskets}. Give a lower --min-count."
+    given = job.executor.options
+    filtering = (
+        "min_confidence",
+        "min_lift",
+        "significance",
+        "non_redundant",
+        "min_customers",
+        "across",
+    )
+    others = [flag(name) for name in filtering if getattr(given, name, None) and len(coded.items)]
+    advice = "Lower --min-support or --min-count" + f", or ease {', '.join(others)}" * bool(others)
     return f"Nothing passes. {advice}; the profile command suggests thresholds."

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
@@ -66,7 +67,7 @@ class Job:
             if part.is_stored:
                 executor.store(part)
         self.executor = executor
-        self._source = source
+        self.source = source
         self._started = started
 
     def rows_of(self, rows: Step, executor: Executor | None = None) -> pa.Table | Distributed:
@@ -99,9 +100,9 @@ class Job:
         how_it_ran = {declared.name for declared in fields(RunOptions)}
         given = {
             name: _recorded(value)
-            for name, value in (vars(self._source.options) | vars(options)).items()
+            for name, value in (vars(self.source.options) | vars(options)).items()
         }
-        if engine.is_lent and options.memory_limit and self._source.dialect != "postgres":
+        if engine.is_lent and options.memory_limit and self.source.dialect != "postgres":
             self.notes.append("The connection kept its own memory limit.")
         return Run(
             self.lines.description,
@@ -119,7 +120,12 @@ class Job:
 
 def on_source(source: Source, options: RunOptions, work: Callable[[Job], T]) -> T:
     started = time.perf_counter()
-    return run_on(source.connect(options), options, lambda on: work(Job(on, source, started)))
+    try:
+        return run_on(source.connect(options), options, lambda on: work(Job(on, source, started)))
+    except InputError as error:
+        if getattr(options, "value", None) and re.search(r"DECIMAL\(38, ?9\)", str(error)):
+            raise InputError(f"--value must be a finite number on every line. {error}") from None
+        raise
 
 
 def named_items_of(

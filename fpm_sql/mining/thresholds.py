@@ -1,16 +1,17 @@
 """Mine with no threshold given: at the one that the data suggests, or for the K most frequent."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from fpm_sql.arrays import as_numpy
+from fpm_sql.arrays import as_numpy, first_members
 from fpm_sql.coding import Constraints, Search, for_each_group
 from fpm_sql.errors import TooManyResults
-from fpm_sql.miners import ties
+from fpm_sql.miners import unfolding
 from fpm_sql.miners.budgets import Budget
 from fpm_sql.miners.choosing import Mined, Miner
 from fpm_sql.miners.fp_growth import loading
@@ -25,7 +26,9 @@ AUTOMATIC = Budget(itemsets=10_000, min_length=2, rules=100_000)
 LEAST_COUNT = Snippet("least(10, greatest(2, baskets // 10))")
 _GROWTH = 8
 # Past this many itemsets at the last count that --top reaches, they are not all written out.
-_MOST_TIES = 5_000_000
+_MOST_TIES = 500_000
+# From this length on, the shorter itemsets on the way would far outnumber the wanted ones.
+_LONG = 6
 
 
 def automatic(job: Job, search: Search, algorithm: str) -> Mined:
@@ -52,40 +55,52 @@ def most_frequent(job: Job, filters: Filters, algorithm: str) -> tuple[Mined, pa
     while True:
         start_over = job.executor.mark()
         miner = Miner(job.executor, job.lines, search, algorithm)
-        floors = min_counts = miner.coded.min_counts
         if search.kind == "maximal":
             mined = miner.mine()
+        elif miner.algorithm == "fp-growth":
+            mined = _grown(job, miner, filters, budget)
         else:
-            # One below the count that keeps to K - 1 itemsets, there are K or more.
-            min_counts = np.maximum(miner.lowest_counts(budget) - 1, floors)
-            if miner.algorithm == "fp-growth":
-                mined = _with_ties(job, miner, filters, min_counts)
-            else:
-                mined = _afresh(job, search, algorithm, min_counts, start_over)
+            mined = _afresh(job, search, algorithm, _with_ties(miner, budget, search), start_over)
+        floors, min_counts = miner.coded.min_counts, mined.coded.min_counts
         rows = rows_of(job, mined, filters)
         rows = rows.collected if isinstance(rows, Distributed) else rows
         groups = as_numpy(rows["grp"]) if job.lines.groups else np.ones(len(rows), int)
-        if not ((np.bincount(groups, minlength=len(floors)) < top) & (min_counts > floors)).any():
+        has_more = min_counts > floors
+        if isinstance(mined.found, pa.Table) and mined.coding.search.kind != search.kind:
+            # What was read off the closed itemsets stops at the budget, whatever the count.
+            read = mined.coded.groups_by_code[first_members(mined.found["codes"])]
+            has_more |= np.bincount(read, minlength=len(floors)) > budget.itemsets
+        if not (has_more & (np.bincount(groups, minlength=len(floors)) < top)).any():
             return mined, rows
+        if budget.itemsets > _MOST_TIES and mined.coding.search.kind != search.kind:
+            raise TooManyResults(
+                f"Too many results: fewer than {top:,} of the {budget.itemsets + 1:,} most "
+                "frequent itemsets pass the filters. Give --min-count, or a lower --top."
+            )
         start_over()
         budget = replace(budget, itemsets=_GROWTH * (budget.itemsets + 1))
 
 
-def _with_ties(job: Job, miner: Miner, filters: Filters, min_counts: Any) -> Mined:
-    search, top = filters.for_miner, filters.top or 0
-    is_filtered = filters.min_customers or "across" in job.lines.attributes
-    if is_filtered or search.kind != "all" or search.constraints != Constraints():
-        return miner.mine_again(search, min_counts)
-    assert isinstance(search.max_results, int) and isinstance(search.max_length, int)
-    most = min(search.max_results, _MOST_TIES + _GROWTH * top * len(min_counts))
-    try:
-        return miner.mine_again(replace(search, max_results=most), min_counts)
-    except TooManyResults:
-        above = miner.mine_again(search, min_counts + 1)
-        unlimited = replace(search, kind="maximal", max_length=Search.max_length)
-        maximal = miner.mine_again(unlimited, min_counts)
-    lengths = range(filters.min_length, search.max_length + 1)
-    return replace(maximal, found=ties.with_first_ties(above, maximal, top, lengths))
+def _with_ties(miner: Miner, budget: Budget, search: Search) -> Any:
+    """One below the count that keeps to K - 1 itemsets, there are K or more."""
+    return np.maximum(miner.lowest_counts(budget, search) - 1, miner.coded.min_counts)
+
+
+def _grown(job: Job, miner: Miner, filters: Filters, budget: Budget) -> Mined:
+    search, top = filters.for_miner, budget.itemsets + 1
+    if search.kind != "all":
+        return miner.mine_again(search, _with_ties(miner, budget, search))
+    assert isinstance(search.max_results, int) and isinstance(filters.search.max_length, int)
+    if search.min_length < _LONG or top > _MOST_TIES:
+        most = min(search.max_results, _MOST_TIES + _GROWTH * top * miner.coded.groups)
+        with suppress(TooManyResults):
+            return miner.mine_again(
+                replace(search, max_results=most), _with_ties(miner, budget, search)
+            )
+    search = replace(search, kind="closed", max_length=Search.max_length)
+    closed = miner.mine_again(search, _with_ties(miner, budget, search))
+    lengths = range(filters.min_length, filters.search.max_length + 1)
+    return replace(closed, found=unfolding.most_frequent(closed, top, lengths))
 
 
 def _afresh(

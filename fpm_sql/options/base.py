@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Number
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from fpm_sql.errors import InputError
 from fpm_sql.text import no_such
@@ -39,6 +39,9 @@ def flag(name: str) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     """Checks each value against its spec, and leaves a repeatable one as a tuple."""
+
+    # Those that are taken only to say why they do not apply.
+    refused: ClassVar[tuple[str, ...]] = ()
 
     def __post_init__(self) -> None:
         for declared in fields(self):

@@ -28,7 +28,9 @@ DEMO_FILE = "demo_shop.duckdb"
 class RunOptions(Options):
     threads: int | None = option("Running", "Threads to use. [default: all]", int, highest=1024)
     memory_limit: str | None = option(
-        "Running", "Memory for the engine, such as 2GB; past it, the engine spills.", metavar="SIZE"
+        "Running",
+        "The memory to aim for, such as 2GB. Past it, work spills to disk.",
+        metavar="SIZE",
     )
     show_sql: bool = option(
         "Running", "Show each statement with its step, rows and time.", bool, default=False
@@ -81,6 +83,8 @@ class DerivingOptions(RunOptions, ViewOptions, RuleFilters, PatternOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RuleOptions(DerivingOptions, SearchOptions):
+    refused = ("kind", "top")
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.refuse_itemset_options()

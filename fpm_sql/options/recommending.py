@@ -23,7 +23,9 @@ DEFAULT_MIN_COUNT, DEFAULT_MAX_LENGTH = 10, 2
 
 @dataclass(frozen=True, kw_only=True)
 class SuggestOptions(RunOptions):
-    have: Sequence[Any] = items_option("Recommending", "Suggest for one basket, with this item.")
+    have: Sequence[Any] | None = items_option(
+        "Recommending", "Suggest for one basket, with this item."
+    )
     each_item: bool = option(
         "Recommending", "Suggest for each item on its own.", bool, default=False
     )
@@ -35,7 +37,10 @@ class SuggestOptions(RunOptions):
     )
 
     def __post_init__(self) -> None:
+        is_given = self.have is not None
         super().__post_init__()
+        # An empty basket is a basket too.
+        object.__setattr__(self, "have", self.have if is_given else None)
         if self.have and self.each_item:
             raise InputError("Give --have or --each-item, not both.")
 
@@ -59,12 +64,6 @@ class ModelOptions(ThresholdOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class BacktestOptions(SplitOptions):
-    evaluate: bool = option(
-        "Backtest",
-        "Mine the earlier baskets, hide an item of each later one, and count the hits.",
-        bool,
-        default=False,
-    )
     test_share: float = option(
         "Backtest",
         "The share of the baskets to test on.",

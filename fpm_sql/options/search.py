@@ -104,6 +104,8 @@ class PatternOptions(ItemOptions, LimitOptions, ThresholdOptions):
         super().__post_init__()
         if self.max_length is not None and self.min_length > self.max_length:
             raise InputError("--min-length is above --max-length, so nothing can match.")
+        if len(set(map(str, self.containing))) > (self.max_length or LARGEST_COUNT):
+            raise InputError("--containing names more items than --max-length allows.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -130,8 +130,16 @@ class WorthOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class SplitOptions(Options):
+    evaluate: bool = option(
+        "Backtest",
+        "Mine the earlier baskets, hide an item of each later one, and count the hits.",
+        bool,
+        default=False,
+    )
     split_by: str | None = option(
-        "Backtest", "What says which baskets are later. [default: their key]", metavar="COLUMN"
+        "Backtest",
+        "What says which baskets are later. [default: their time or key]",
+        metavar="COLUMN",
     )
 
 

@@ -67,6 +67,8 @@ class Filters:
             # The correction counts the rules of all the frequent itemsets.
             return replace(search, constraints=Constraints())
         required = len(search.constraints.required.texts)
+        if not self.rules and search.kind != "generators":  # those need their subsets
+            search = replace(search, min_length=max(1, self.min_length - required))
         if required and isinstance(search.max_length, int) and search.max_length < LARGEST_COUNT:
             return replace(search, max_length=max(1, search.max_length - required))
         return search

@@ -10,7 +10,8 @@ from fpm_sql.options.recommending import RecommendOptions
 from fpm_sql.recommending import model, scoring
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.shape import Shape
-from fpm_sql.steps import Snippet, Value, step
+from fpm_sql.sources import visits
+from fpm_sql.steps import Name, Snippet, Step, Value, step
 from fpm_sql.stored import matching
 from fpm_sql.text import counted
 
@@ -26,18 +27,21 @@ _SCHEMA = pa.schema(
     }
 )
 _SHAPE = Shape("method", tuple(_SCHEMA.names), order=(("method", False),))
+# As text, 10 would come before 9, and a cancellation such as C5 after them all.
+_DIGITS = "lpad(regexp_replace(basket, '[^0-9]', '', 'g'), 40, '0')"
 _PRIME = 2**31 - 1
 
 
 def evaluate(job: Job, options: RecommendOptions) -> Contents:
     executor, lines = job.executor, job.lines.step
+    moments, moment, later = _moments(job)
     order = _scrambled("number", options.seed) if options.shuffle else Snippet("moment")
     values = {
         "test_share": options.test_share,
-        "moment": Snippet("min(split_by)") if options.split_by else 0,
+        "moment": moment,
         "order": (Snippet("$key ASC", key=order),),
     }
-    placed = step("recommending/placed", values, lines=lines).stored()
+    placed = step("recommending/placed", values, moments=moments).stored()
     training = step("recommending/training", lines=lines, placed=placed).stored()
     chance = {"chance": _scrambled("place", options.seed + 1)}
     tests = step("recommending/tests", chance, lines=lines, placed=placed).stored()
@@ -75,10 +79,27 @@ def evaluate(job: Job, options: RecommendOptions) -> Contents:
     job.notes.append(
         f"{counted(len(learnt.rules.rows), 'rule')} were mined from "
         f"{counted(learnt.rules.run.baskets, 'basket')}, and tested on the "
-        f"{'others' if options.shuffle else 'later ones'} that have two or more items."
+        f"{'others' if options.shuffle else f'last by {later}'} that have two or more items."
     )
     coding = code(lines, Search(min_count=2**62))
     return job.contents(pa.Table.from_pylist(scores, _SCHEMA), coding, job.coded(coding), _SHAPE)
+
+
+def _moments(job: Job) -> tuple[Step, Value, str]:
+    """The lines with a `time`, a value that sorts as that does, and what to call it."""
+    column, is_text_key = job.lines.extras.get("split_by"), job.lines.key_kind == "varchar"
+    time: Value = Name("split_by") if column else Snippet(_DIGITS) if is_text_key else 0
+    moments = step("recommending/moments", {"time": time}, lines=job.lines.step)
+    if column is None:
+        return moments, Name("time"), "the digits of their key" if is_text_key else "their key"
+    moment: Value = Name("time")
+    if column.kind == "varchar":
+        moment = Snippet("CAST(time AS DOUBLE)")
+        if not job.executor.fetch_row(step("recommending/are_numbers", moments=moments))[
+            "are_numbers"
+        ]:
+            moment = visits.microseconds(job.executor, moments, column, job.source.options)
+    return moments, moment, repr(column.name)
 
 
 def _scrambled(column: str, seed: int) -> Value:

@@ -1,5 +1,6 @@
 """The offers that suggestions are made from: rules with one consequent, in one fixed order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow, as_numpy, flattened
-from fpm_sql.coding import Search, code
+from fpm_sql.coding import Constraints, Search, code
+from fpm_sql.engines.base import INTEGER_KINDS
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
 from fpm_sql.mining import finding
@@ -22,6 +24,9 @@ from fpm_sql.options.recommending import (
     RecommendOptions,
 )
 from fpm_sql.results.contents import Contents
+from fpm_sql.results.labels import Dictionary
+from fpm_sql.results.shape import ITEMS
+from fpm_sql.sources.named_items import as_given, spelling
 from fpm_sql.steps import Snippet, Step, Value, step
 from fpm_sql.stored import matching
 
@@ -36,6 +41,8 @@ class Model:
     # The rules give the dictionaries and the facts of the run.
     rules: Contents
     offers: pa.Table
+    # Whether the dictionary has every item of the data, and not only those of the rules.
+    knows_the_data: bool = False
 
     def best_for(self, have: list[int], limit: int, *, fill: bool) -> Any:
         """The places of the best offers for one basket. A query would take ten times as long."""
@@ -95,25 +102,44 @@ def offers(rules: Step, baskets: Value, is_wanted: Value, popular: Step | None =
 
 
 def mined(job: Job, options: RecommendOptions) -> Model:
-    executor, start_over = job.executor, job.executor.mark()
+    executor, start_over, notes = job.executor, job.executor.mark(), list(job.notes)
+    # An item too rare for any rule is still known, and may still fill a place.
+    coding = code(job.lines.step, Search())
+    dictionaries = fetch_dictionaries(executor, job.lines, coding, job.coded(coding))
+    counts = executor.fetch(step("patterns/item_counts", lines=coding.lines, items=coding.items))
+    start_over()
+    min_count = options.min_count if options.has_threshold else DEFAULT_MIN_COUNT
+    if options.have is not None:
+        have, _ = known_items(dictionaries[ITEMS], options.have)
+        texts = [dictionaries[ITEMS].text(code) for code in have]
+        # PostgreSQL spells some types otherwise, and for those all the rules are mined.
+        if texts and (
+            executor is executor.local or job.lines.item.kind in ("varchar", *INTEGER_KINDS)
+        ):
+            job.constraints = Constraints(leading=as_given(job.lines.item, texts))
     search = RuleOptions.within(
         options,
-        min_count=options.min_count if options.has_threshold else DEFAULT_MIN_COUNT,
+        min_count=min_count,
         max_length=options.max_length or DEFAULT_MAX_LENGTH,
         min_confidence=options.min_confidence or 0,
         max_consequent=1,
         limit=None,
     )
-    notes = list(job.notes)
     rules = finding.find(job, search)
-    rules, job.notes[:] = replace(rules, held=rules.rows), notes
+    rules, job.notes[:] = matching.recoded(replace(rules, held=rules.rows), dictionaries), notes
     start_over()
-    # An item too rare for any rule is still known, and may still fill a place.
-    coding = code(job.lines.step, Search())
-    rules = matching.recoded(
-        rules, fetch_dictionaries(executor, job.lines, coding, job.coded(coding))
-    )
-    counts = step("patterns/item_counts", lines=coding.lines, items=coding.items)
-    model = of_rules(executor.local, rules, options, executor.local.taken_from(executor, counts))
-    start_over()
-    return model
+    model = of_rules(executor.local, rules, options, executor.local.register("popular", counts))
+    return replace(model, knows_the_data=True)
+
+
+def known_items(dictionary: Dictionary, items: Sequence[Any]) -> tuple[list[int], list[str]]:
+    """The codes of those that the dictionary has, and what there is to say of the others."""
+    codes, complaints = {}, []
+    for item in items:
+        try:
+            codes[
+                dictionary.codes_by_text[spelling(item, dictionary.codes_by_text, dictionary.item)]
+            ] = True
+        except InputError as error:
+            complaints.append(str(error))
+    return list(codes), complaints

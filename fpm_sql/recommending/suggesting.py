@@ -10,21 +10,21 @@ import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow
 from fpm_sql.coding import Search, code
-from fpm_sql.errors import InputError, TooManyResults
+from fpm_sql.errors import TooManyResults
 from fpm_sql.executor import Executor
 from fpm_sql.mining.job import Job
 from fpm_sql.options.recommending import SuggestOptions
 from fpm_sql.recommending import scoring
-from fpm_sql.recommending.model import Model
+from fpm_sql.recommending.model import Model, known_items
 from fpm_sql.results.contents import Contents
 from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.shape import NAMES, Codes, Shape
-from fpm_sql.sources.named_items import spelling
 from fpm_sql.steps import step
 from fpm_sql.stored import matching
 
 _COLUMNS = ("item", "rank", "antecedent", "confidence", "lift", "count")
-_HINT = "No rule applies. --fill suggests popular items, and a lower --min-count gives more rules."
+_HINT = "No rule applies. A lower --min-count gives more rules, and --fill adds popular items."
+_NO_RULES = "There are no rules with one consequent. Mine them at a lower threshold."
 
 
 @cache
@@ -38,16 +38,10 @@ def shape_of(key: str | None, *, has_names: bool = False) -> Shape:
 
 
 def for_one_basket(model: Model, options: SuggestOptions, started: float) -> Contents:
-    dictionary, have, notes = model.rules.dictionary, set(), []
-    for item in options.have:
-        try:
-            have.add(
-                dictionary.codes_by_text[spelling(item, dictionary.codes_by_text, dictionary.item)]
-            )
-        except InputError as error:
-            where = "the rules" if model.rules.run.lines is None else "the data"
-            notes.append(f"Left out of --have, as it is not in {where}: {error}")
-    rows = model.offers.take(model.best_for(list(have), options.limit, fill=options.fill))
+    have, complaints = known_items(model.rules.dictionary, options.have or ())
+    where = "" if model.knows_the_data else ", since no rule has it"
+    notes = [f"Left out of --have{where}: {complaint}" for complaint in complaints]
+    rows = model.offers.take(model.best_for(have, options.limit, fill=options.fill))
     rows = rows.append_column("rank", as_arrow(np.arange(1, len(rows) + 1, dtype=np.int32)))
     return replace(_contents(model, rows, None, started, notes), is_sorted=True)
 
@@ -88,7 +82,7 @@ def _contents(
     notes: Sequence[str | None],
 ) -> Contents:
     rules = model.rules
-    said = (*filter(None, notes), *[_HINT] * (not len(rows)))
+    said = (*filter(None, notes), *[_HINT if len(model.offers) else _NO_RULES] * (not len(rows)))
     run = replace(rules.run, seconds=time.perf_counter() - started, notes=said)
     shape = shape_of(key, has_names=NAMES in rules.dictionaries)
     return Contents(rows, rules.dictionaries, shape, run, rules.lines)

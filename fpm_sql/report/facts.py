@@ -69,7 +69,7 @@ def _chosen(executor: Executor, rules: Contents) -> tuple[list[dict[str, Any]], 
     """The rules for the page in their order, which of them are the varied ones, and how."""
     coded, shape = rules.register_rows(executor), rules.shape
     each = arranging.rows_for_each_group(rules.run.groups)
-    varied = arranging.varied_rows(executor, coded, shape, SCREEN_ROWS, each)
+    varied = arranging.varied_rows(executor, coded, shape, SCREEN_ROWS, each, rules.named_codes)
     parts = [arranging.first_rows(executor, coded, shape, MOST_RULES)]
     if len(rules.held) > MOST_RULES:
         # The first by lift alone would all be rare.

@@ -5,6 +5,7 @@ const element = (id) => document.getElementById(id);
 const ROWS_AT_ONCE = 50;
 // Rules that would be drawn over one another share a point.
 const GRID = { columns: 70, rows: 45 };
+const LABEL_WIDTH = 17;
 const ACCENT = "#17608a";
 const LIFT_COLOURS = [[0, "#f2d06b"], [0.5, "#3aa6a0"], [1, "#1b2a6b"]];
 
@@ -256,7 +257,7 @@ function drawScatter(rules, listed) {
     },
   };
   const layout = {
-    xaxis: { title: { text: "Support" }, type: "log", tickformat: ".2~p", nticks: 7 },
+    xaxis: { title: { text: "Support" }, type: "log", tickformat: ".2~p", dtick: "D2", minorloglabels: "complete" },
     yaxis: { title: { text: "Confidence" }, tickformat: ".0%", range: [-0.02, 1.04] },
   };
   return draw("scatter", [trace], layout, (point) => narrow({ point: state.point === point ? null : point }));
@@ -294,12 +295,18 @@ function placed(items, links, columns) {
   return { rows, at: (item) => position(cellOf.get(item)) };
 }
 
+function inTwoLines(name) {
+  const cut = name.length > LABEL_WIDTH ? name.lastIndexOf(" ", LABEL_WIDTH) : name.length;
+  const lines = [name.slice(0, cut > 0 ? cut : LABEL_WIDTH), name.slice(cut > 0 ? cut + 1 : LABEL_WIDTH)];
+  return lines.filter(Boolean).map((line) => plain(shortened(line, LABEL_WIDTH))).join("<br>");
+}
+
 function drawGraph(rules) {
   const columns = Math.max(2, Math.floor(element("graph").clientWidth / 135));
   const items = new Set();
   const links = new Map();
   for (const rule of rules.slice(0, ROWS_AT_ONCE)) {
-    if (new Set([...items, ...rule.items]).size > 7 * columns) continue;
+    if (new Set([...items, ...rule.items]).size > 6 * columns) continue;
     rule.items.forEach((item) => items.add(item));
     for (const from of rule.left) for (const to of rule.right) links.set(`${from} ${to}`, { from, to });
   }
@@ -310,9 +317,9 @@ function drawGraph(rules) {
     mode: "markers+text",
     x: nodes.map((item) => at(item).x),
     y: nodes.map((item) => at(item).y),
-    text: names(nodes).map((name) => plain(shortened(name, 20))),
+    text: names(nodes).map((name) => inTwoLines(name)),
     textposition: "bottom center",
-    textfont: { size: 10.5 },
+    textfont: { size: 10 },
     cliponaxis: false,
     customdata: names(nodes),
     hovertext: names(nodes).map(plain),
@@ -335,7 +342,7 @@ function drawGraph(rules) {
   const layout = {
     annotations,
     xaxis: { visible: false, range: [-0.5, columns - 0.2] },
-    yaxis: { visible: false, range: [rows - 0.3, -0.4] },
+    yaxis: { visible: false, range: [rows - 0.2, -0.3] },
   };
   return draw("graph", [trace], layout, chooseItem);
 }

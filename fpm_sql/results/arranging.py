@@ -1,6 +1,7 @@
 """Sort a coded result, and keep its first rows or its most varied ones."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import pyarrow as pa
 
@@ -31,12 +32,17 @@ def first_of_groups(
 
 
 def varied_rows(
-    executor: Executor, coded: Step, shape: Shape, wanted: int, each: int | None = None
+    executor: Executor,
+    coded: Step,
+    shape: Shape,
+    wanted: int,
+    each: int | None = None,
+    named: Collection[int] = (),
 ) -> pa.Table:
     """Walk the sort order, and skip an itemset that is shown, a worn item, or a lift of at most 1.
 
     The engine drops the rows that earlier picks rule out, so few are walked however many there are.
-    A group gives at most `each` rows.
+    A group gives at most `each` rows, and the `named` items, which were asked for, never wear.
     """
     picks: list[pa.Table] = []
     shown: set[tuple[int, ...]] = set()
@@ -58,7 +64,7 @@ def varied_rows(
             rows_in[groups[at]] += 1
             picks.append(rows.slice(at, 1))
             shown.add(itemset)
-            rows_with.update(itemset)
+            rows_with.update(code for code in itemset if code not in named)
             if len(picks) == wanted:
                 break
         if len(picks) == wanted or len(rows) < _ROWS_PER_ROUND:

@@ -10,6 +10,7 @@ from fpm_sql.results import labels
 from fpm_sql.results.distributed import Distributed
 from fpm_sql.results.run import Run
 from fpm_sql.results.shape import ITEMS, NAMES, Codes, Shape
+from fpm_sql.sources.named_items import as_text
 from fpm_sql.steps import Step, Value
 
 
@@ -37,6 +38,15 @@ class Contents:
     @property
     def metadata(self) -> str:
         return self.run.metadata(self.shape.noun, len(self.held), self.shape.groups)
+
+    @property
+    def named_codes(self) -> set[int]:
+        """Those of the items that the run's constraints name."""
+        given = self.run.parameters
+        named = [given.get(name, ()) for name in ("containing", "antecedent", "consequent")]
+        texts = {as_text(item) for items in named for item in items}
+        known = self.dictionary.table["text"].to_pylist() if texts else []
+        return {code for code, text in enumerate(known, start=1) if text in texts}
 
     def spelled(self, role: str, code: int) -> str:
         """How people are shown a code: an item with its name, or a group's value."""

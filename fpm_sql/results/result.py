@@ -173,8 +173,9 @@ class Result:
         found = counted(self._found, self.contents.shape.noun)
         if cut == "varied":
             lift = ", lift above 1" if "lift" in self.contents.shape.columns else ""
+            item = "other item" if self.contents.named_codes else "item"
             return (
-                f"{shown:,} varied of {found}: each itemset once, each item at most twice{lift}."
+                f"{shown:,} varied of {found}: each itemset once, each {item} at most twice{lift}."
                 "\n--limit gives the plain list."
             )
         if cut == "groups":
@@ -198,7 +199,8 @@ class Result:
         return self._picked(partial(arranging.first_rows, limit=limit))
 
     def _varied(self, wanted: int, each: int | None = None) -> pa.Table:
-        return self._picked(partial(arranging.varied_rows, wanted=wanted, each=each))
+        named = self.contents.named_codes
+        return self._picked(partial(arranging.varied_rows, wanted=wanted, each=each, named=named))
 
     def _picked(self, job: Callable[[Executor, Step, Shape], pa.Table]) -> pa.Table:
         contents = self.contents

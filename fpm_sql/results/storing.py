@@ -107,7 +107,16 @@ class Target:
             self.source.place, duckdb.Connection
         )
         source = self.source if self.source.is_database and may_hold_source else None
-        return table_to_write(executor, self.table or "", self.replace, source)
+        inputs = [
+            other.table
+            for other in self.source.other_inputs
+            if (
+                _is_same(other.path, self.path or next(iter(self.source.paths), None))
+                if other.path
+                else source
+            )
+        ]
+        return table_to_write(executor, self.table or "", self.replace, source, inputs)
 
 
 def require_free_path(
@@ -121,12 +130,18 @@ def require_free_path(
     if not is_database and path.exists():
         if _is_file_of(source, path) or (replace and _is_behind(source, path)):
             raise InputError(f"{path} is the source, which is never replaced.")
+        if any(_is_same(other.path, path) for other in source.other_inputs):
+            raise InputError(f"{path} is an input of this run, which is never replaced.")
         if not replace:
             raise InputError(f"{path} exists. Add --replace to replace it.")
 
 
 def _is_file_of(source: Source, path: Path) -> bool:
-    return any(own.exists() and path.samefile(own) for own in source.paths)
+    return any(_is_same(own, path) for own in source.paths)
+
+
+def _is_same(one: Path | None, other: Path | None) -> bool:
+    return bool(one and other and one.exists() and other.exists() and one.samefile(other))
 
 
 def _is_behind(source: Source, path: Path) -> bool:

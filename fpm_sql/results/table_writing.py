@@ -59,7 +59,7 @@ class Table:
 
     def _write_spark(self, contents: Contents) -> None:
         """Spark has no transactions, so the table gets its name only once it is whole."""
-        if self.exists and self._holds_the_sources_files():
+        if self.exists and contents.lines and self._holds_the_sources_files():
             raise self._source_error()
         *schema, last = self.name.parts
         prefix = self.executor.engine.renderer.prefix
@@ -116,7 +116,10 @@ class Table:
         return InputError(f"The source reads the table {self.given_name}, so it is never replaced.")
 
 
-def table_to_write(executor: Executor, wanted: str, replace: bool, source: Source | None) -> Table:
+def table_to_write(
+    executor: Executor, wanted: str, replace: bool, source: Source | None, inputs: list[str | None]
+) -> Table:
+    """`inputs` are other tables here that the run has read. None may be any of them."""
     name = tables.new_name(executor.engine, wanted)
     # Only in PostgreSQL can two tables differ in nothing but letter case.
     fold = str if executor.engine.renderer.dialect == "postgres" else str.lower
@@ -124,6 +127,10 @@ def table_to_write(executor: Executor, wanted: str, replace: bool, source: Sourc
         if list(map(fold, table.full_name)) == list(map(fold, name.parts)):
             if not table.is_table:
                 raise InputError(f"{wanted} is a view, which is never replaced.")
+            if any(other is None or tables.matching([table], other) for other in inputs):
+                raise InputError(
+                    f"The table {wanted} is an input of this run, so it is never replaced."
+                )
             if not replace:
                 raise InputError(f"The table {wanted} exists. Add --replace to replace it.")
             return Table(executor, wanted, Name(*table.full_name), True, source)

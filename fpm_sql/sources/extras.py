@@ -1,7 +1,8 @@
 """The columns that travel beside a line's basket and item: groups, money, customers and names."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from fpm_sql.engines.base import NUMERIC_KINDS, Column, Engine
@@ -30,11 +31,15 @@ class Extra(NamedTuple):
 def of_source(
     engine: Engine,
     columns: list[Column],
+    in_lookup: list[Column],
     business: ExtraOptions,
-    elsewhere: Collection[str],
     is_all_text: bool,
 ) -> list[Extra]:
-    """What the options ask of the source's own columns. Those `elsewhere` are the lookup's."""
+    """What the options ask of the source's own columns, and not of the lookup's."""
+    asked = {role: getattr(business, role) for role in ATTRIBUTES if getattr(business, role)}
+    elsewhere = [role for role, name in asked.items() if find(in_lookup, name)]
+    for role in asked.keys() - elsewhere if in_lookup else ():
+        named([*columns, *in_lookup], asked[role], flag(role))
     given = [(f"by_{at}", "by", text) for at, text in enumerate(dict.fromkeys(business.by), 1)]
     given += [
         (name, name, getattr(business, name))
@@ -51,18 +56,33 @@ def of_source(
 def settled(
     extras: list[Extra], business: ExtraOptions, choice: Choice, key: Value, has_lists: bool
 ) -> list[Extra]:
-    """Check them against the layout, and add the visitor where that is the customer."""
+    """Check them against the layout, and add a visit's time and visitor where they serve."""
     roles = {extra.role for extra in extras}
     for role in roles & {"value", *ATTRIBUTES} if has_lists else ():
         way_out = "" if role == "value" else " Take it from a --lookup."
         raise InputError(f"{flag(role)} needs a row for each item, and a row has several.{way_out}")
+    if business.evaluate and choice.time is not None and "split_by" not in roles:
+        extras = [*extras, Extra("split_by", choice.time.name, Name(choice.time.name), choice.time)]
     if "customer" in roles or (business.customer is None and business.min_customers is None):
         return extras
     if choice.time is None:
         raise InputError(
-            "Only visits have a visitor. Name the column of customers with --customer."
+            "Name the column of customers with --customer. Only for logs and --time is there a "
+            "visitor to stand in."
         )
     return [*extras, Extra("customer", VISITOR, key, None)]
+
+
+@contextmanager
+def blamed(extra: Extra, is_all_text: bool) -> Iterator[None]:
+    """Around the first use of an expression, to name it if it is at fault."""
+    try:
+        yield
+    except InputError as error:
+        option = flag(extra.role.rstrip("_0123456789"))
+        reason = re.split(r"\n|Candidate|You might", str(error).partition(". ")[2])[0].strip()
+        hint = " Every column of this file is text, so cast it, as in day::DATE." * is_all_text
+        raise InputError(f"{option} cannot be worked out for a line. {reason}{hint}") from None
 
 
 def require_number(extra: Extra, column: Column, is_all_text: bool) -> None:

@@ -64,8 +64,8 @@ def find_lines(
         )
     available = executor.columns(step("sources/columns", {"source": relation.value}))
     lookup = lookups.opened(executor, source, business)
-    elsewhere = lookup.attributes if lookup else ()
-    further = extras.of_source(engine, available, business, elsewhere, is_all_text)
+    in_lookup = lookup.columns if lookup else []
+    further = extras.of_source(engine, available, in_lookup, business, is_all_text)
     choice = columns.choose(available, [extra.column for extra in further], relation, options)
     has_lists = layouts.has_several_items_a_row(choice, options)
     further = extras.settled(further, business, choice, layouts.key(choice.keys), has_lists)
@@ -77,8 +77,13 @@ def find_lines(
         more = tuple(Snippet("$v AS $name", v=v, name=Name(role)) for role, v in values.items())
         return layouts.rows(relation.value, condition, choice, options, is_all_text, more)
 
+    if options.where is not None:
+        executor.columns(rows_with({}))
+    for extra in (extra for extra in further if extra.column is None):
+        with extras.blamed(extra, is_all_text):
+            executor.columns(rows_with({extra.role: extra.value}))
     reading, types = rows_with({extra.role: extra.value for extra in further}), {}
-    if further or options.where is not None:
+    if further:
         types = {column.name: column for column in executor.columns(reading)}
         reading = rows_with({e.role: _comparable(e, types[e.role], is_all_text) for e in further})
     rows = reading

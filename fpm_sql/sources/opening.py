@@ -3,14 +3,15 @@
 import os
 import re
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fpm_sql.engines import duckdb
 from fpm_sql.engines.base import Engine, require
 from fpm_sql.errors import InputError
 from fpm_sql.executor import Executor
+from fpm_sql.options.base import Options
 from fpm_sql.options.commands import RunOptions
 from fpm_sql.options.source import SourceOptions
 from fpm_sql.sources import files, frames, tables
@@ -31,6 +32,13 @@ _DRIVERS = {
 }
 
 
+class Input(NamedTuple):
+    """A file, a table in one, or with no path a table in the source's database."""
+
+    path: Path | None
+    table: str | None
+
+
 @dataclass(frozen=True)
 class Source:
     """A path, an address, a connection or a frame, with the options that say what to read there."""
@@ -39,6 +47,19 @@ class Source:
     place: Any = field(repr=False)
     options: SourceOptions
     dialect: str = "duckdb"
+    # What else a run reads, which its output may not replace either.
+    other_inputs: tuple["Input", ...] = ()
+
+    def reading_too(self, options: Options) -> "Source":
+        """The source, with any lookup and stored result that the options name."""
+        others = []
+        for option, table in (("lookup", None), ("stored", getattr(options, "stored_table", None))):
+            given = getattr(options, option, None)
+            if self.is_own_table(given):
+                others.append(Input(None, str(given)))
+            elif isinstance(given, str | os.PathLike):
+                others.append(Input(user_path(given), table))
+        return replace(self, other_inputs=tuple(others))
 
     @property
     def is_database(self) -> bool:

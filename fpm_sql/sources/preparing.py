@@ -8,6 +8,7 @@ from fpm_sql.engines.base import TEXT
 from fpm_sql.executor import Executor
 from fpm_sql.options.base import LARGEST_COUNT
 from fpm_sql.options.source import SourceOptions
+from fpm_sql.sources.extras import ATTRIBUTES
 from fpm_sql.sources.lines import Lines
 from fpm_sql.sources.named_items import Chosen
 from fpm_sql.sources.relation import Tally
@@ -28,13 +29,22 @@ def prepared(
     lines = _of_wanted_size(_grouped(lines), options)
     gaps = tuple(_gaps(lines.step, role) for role in ("value", "customer") if role in lines.extras)
     lines = replace(lines, tallies=lines.tallies + gaps)
+    described = {role: lines.step for role in ATTRIBUTES if role in lines.extras}
+    if lines.lookup:
+        lookup, key = lines.lookup
+        rows, tally = lookup.of_items(executor, lines.step, key, portable=portable)
+        lines = replace(lines, tallies=(*lines.tallies, tally))
+        described |= dict.fromkeys(lookup.attributes, rows)
+    attributes = {role: _commonest(rows, role) for role, rows in described.items()}
+    levels = attributes.pop("level", None)
+    lines = replace(lines, attributes=attributes)
+    if levels is None:
+        return lines
     if "level" in lines.extras:
-        lines = _rolled_up(executor, lines, lines.step, portable)
-    own = {
-        role: _commonest(lines.step, role) for role in ("label", "across") if role in lines.extras
-    }
-    lines = replace(lines, attributes=own)
-    return _looked_up(executor, lines, portable) if lines.lookup else lines
+        return _rolled_up(executor, lines, lines.step, portable)
+    return _rolled_up(
+        executor, lines, step("sources/rolled_up", lines=lines.step, levels=levels), portable
+    )
 
 
 def without(lines: Lines, excluded: Chosen) -> Lines:
@@ -81,48 +91,42 @@ def _of_wanted_size(lines: Lines, options: SourceOptions) -> Lines:
     return replace(lines, step=sized, tallies=(*lines.tallies, tally))
 
 
-def _looked_up(executor: Executor, lines: Lines, portable: bool) -> Lines:
-    assert lines.lookup is not None
-    lookup, key = lines.lookup
-    rows, tally = lookup.of_items(executor, lines.step, key, portable=portable)
-    lines, item = replace(lines, tallies=(*lines.tallies, tally)), None
-    if "level" in lookup.attributes:
-        with_levels = step("sources/rolled_up", lines=lines.step, levels=_commonest(rows, "level"))
-        lines = _rolled_up(executor, lines, with_levels, portable)
-        item = _category(Name("level")) if lines.item is TEXT else Name("level")
-        own = {role: _commonest(lines.step, role) for role in lines.attributes}
-        lines = replace(lines, attributes=own)
-    found = {role: _commonest(rows, role, item) for role in lookup.attributes if role != "level"}
-    return replace(lines, attributes={**lines.attributes, **found})
-
-
 def _rolled_up(executor: Executor, lines: Lines, with_levels: Step, portable: bool) -> Lines:
-    """A category keeps its type, unless some line has none."""
-    gaps = _gaps(with_levels, "level")
-    level, item = (
-        TEXT,
-        Snippet("if(item IS NULL, NULL, $category)", category=_category(Name("level"))),
-    )
+    """A category keeps its type, unless some line has none. Its items say what it is called."""
+    gaps, level = _gaps(with_levels, "level"), TEXT
+    category = Snippet('coalesce(CAST(level AS TEXT), $none) COLLATE "C"', none=UNCATEGORISED)
     if not portable and not executor.fetch_row(gaps.step)["lines"]:
         level = next(column for column in executor.columns(with_levels) if column.name == "level")
-        item = Snippet("if(item IS NULL, NULL, level)")
-    rolled = _with_item(lines, with_levels, item).named("categories").stored()
-    return replace(lines, step=rolled, item=level, tallies=(*lines.tallies, gaps))
-
-
-def _category(column: Value) -> Value:
-    return Snippet('coalesce(CAST($c AS TEXT), $none) COLLATE "C"', c=column, none=UNCATEGORISED)
+        category = Snippet("level")
+    item = Snippet("if(item IS NULL, NULL, $category)", category=category)
+    rolled = _with_item(lines, with_levels, item).named("rolled_lines").stored()
+    attributes = {}
+    for role, of_items in lines.attributes.items():
+        values: dict[str, Value] = {"category": category, "role": Name(role)}
+        members = step("sources/of_members", values, lines=with_levels, attributes=of_items)
+        # The commonest name would be that of one member, and pass for the whole category.
+        own = _commonest(members.named(f"{role}_of_members"), role, is_unanimous=role == "label")
+        attributes[role] = own.named(f"category_{role}")
+    notes = ("A category has a name only where its items share one.",) * ("label" in attributes)
+    return replace(
+        lines,
+        step=rolled,
+        item=level,
+        attributes=attributes,
+        tallies=(*lines.tallies, gaps),
+        notes=lines.notes + notes,
+    )
 
 
 def _with_item(lines: Lines, rows: Step, item: Value) -> Step:
     return step("sources/with_item", {"item": item, "carried": _carried(lines)}, lines=rows)
 
 
-def _commonest(rows: Step, role: str, item: Value = None) -> Step:
+def _commonest(rows: Step, role: str, *, is_unanimous: bool = False) -> Step:
     attribute: Value = Name(role)
     if role != "level":
         attribute = Snippet("""nullif(trim(CAST($c AS TEXT)), '') COLLATE "C" """, c=attribute)
-    values = {"item": item or Name("item"), "attribute": attribute}
+    values = {"attribute": attribute, "is_agreed": not is_unanimous or Snippet("rivals = 1")}
     return step("sources/commonest", values, rows=rows).named(f"commonest_{role}")
 
 

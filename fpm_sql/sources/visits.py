@@ -67,7 +67,9 @@ def microseconds(executor: Executor, events: Step, time: Column, options: Source
             )
         return Snippet("CAST(CAST(time AS DOUBLE) * 1000000 AS BIGINT)")
     if time.kind != "varchar" or executor.engine.renderer.dialect != "duckdb":
-        raise InputError(f"--time needs a timestamp, a date or seconds, not a {time.native_type}.")
+        raise InputError(
+            f"{time.name!r} is a {time.native_type}, not a timestamp, a date or seconds."
+        )
     return _parsed(executor, events, time.name, options.time_format)
 
 

@@ -29,9 +29,14 @@ def rules(itemsets: Contents, options: DerivingOptions) -> Contents:
     started, dictionary, own = time.perf_counter(), itemsets.dictionary, itemsets.shape
 
     def chosen(given: Sequence[Any], option: str) -> Chosen:
-        return as_given(
-            TEXT, [spelling(i, dictionary.codes_by_text, dictionary.item) for i in given]
-        )
+        try:
+            texts = [spelling(item, dictionary.codes_by_text, dictionary.item) for item in given]
+        except InputError as error:
+            reach = (
+                f"These itemsets have only the items of {itemsets.run.min_count:,} or more baskets."
+            )
+            raise InputError(f"{option}: {reach} {error}") from None
+        return as_given(TEXT, texts)
 
     _, constraints = named_items_of(options, chosen)
     filters = Filters.of(options, constraints, options, options.measures)
@@ -54,6 +59,8 @@ def rules(itemsets: Contents, options: DerivingOptions) -> Contents:
             columns = {"columns": tuple(Name("result", name) for name in worth)}
             rows = step("stored/with_worth", columns, rules=rows, result=result).named("with_worth")
         held, before = executor.fetch_result(rows), itemsets.run
+        longest = before.parameters.get("max_length")
+        capped = (f"The itemsets were mined with --max-length {longest}.",) * bool(longest)
         run = replace(
             before,
             seconds=time.perf_counter() - started,
@@ -61,7 +68,7 @@ def rules(itemsets: Contents, options: DerivingOptions) -> Contents:
             min_count=max(before.min_count or 1, min(thresholds, default=1)),
             highest_min_count=max([before.highest_min_count or 1, *thresholds]),
             trace=tuple(executor.trace),
-            notes=() if len(held) else ("Nothing passes. Lower --min-confidence.",),
+            notes=capped + ("Nothing passes. Lower --min-confidence.",) * (not len(held)),
         )
         return Contents(held, itemsets.dictionaries, shape, run, itemsets.lines)
 

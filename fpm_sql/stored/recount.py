@@ -137,7 +137,9 @@ def _own_groups(stored: Contents, shape: Shape, dictionaries: dict[str, Dictiona
 def _verdict(rows: pa.Table, stored: Contents, options: RecountOptions) -> str:
     figure = "confidence" if stored.shape.noun == "rule" else "support"
     changed = pc.sum(rows["changed"]).as_py() or 0
-    return (
-        f"Against {stored.run.source}, the {figure} of {changed:,} has changed by more than chance "
-        f"explains, at {options.significance:g} after Bonferroni's correction."
+    said = (
+        f"Against {stored.run.source}, {changed:,} of {len(rows):,} have a {figure} that has "
+        f"changed by more than chance explains, at {options.significance:g} after Bonferroni."
     )
+    pooled = " Without a stored row of its own group, a row stands beside the groups that had one."
+    return said + pooled * bool(stored.shape.groups)

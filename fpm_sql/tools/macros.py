@@ -126,7 +126,7 @@ def _recommending(key: str | None) -> str:
     rules = step("standalone/any_rules", items=items).stored()
     baskets = Snippet("(SELECT round(max(count / support)) FROM query_table(rules_table))")
     offers = model.offers(rules, baskets, True).stored()
-    lines = _any_lines() if key else step("standalone/had_lines")
+    lines = _any_lines() if key else step("standalone/had_lines", items=items).stored()
     checks = {
         "max_items": Verbatim("max_items"),
         "has_several_keys": Snippet("typeof(basket_column) LIKE '%]'") if key else False,

@@ -1,4 +1,4 @@
--- A table of rules with codes for its items.
+-- A table of rules with codes for its items, or an error if it is not of one set of baskets.
 --
 -- Reads: the rules, items. Yields: the columns of a rule.
 
@@ -34,3 +34,12 @@ lists AS (
 SELECT numbered.* REPLACE (lists.antecedent AS antecedent, lists.consequent AS consequent)
 FROM numbered
 JOIN lists ON lists.id = numbered.id
+WHERE (
+  SELECT
+    CASE
+      WHEN count(DISTINCT round(count / support)) > 1 OR count(DISTINCT (antecedent, consequent)) < count(*)
+      THEN error('rules_table has the rules of several groups. Make a view of one.')
+      ELSE TRUE
+    END
+  FROM numbered
+)

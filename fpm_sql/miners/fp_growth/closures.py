@@ -84,10 +84,10 @@ def mine(root: Base, first: int, stride: int, demand: Demand, progress: Progress
                     frequent += 1
 
             if is_closed and length <= limits.max_length:
-                if limits.kind == CLOSED or not frequent:
+                if (limits.kind == CLOSED or not frequent) and length >= limits.min_length:
                     notes = note(notes, tally, held, length, count)
                 kept, candidates = _candidates_first(met[:frequent], item, seen)
-                if candidates and length < limits.max_length:
+                if candidates and limits.min_length - candidates <= length < limits.max_length:
                     codes, rows, items = _cut(base, item, kept, candidates, seen, renumbered)
                     if _is_dense(kept, candidates, len(rows), seen):
                         columns = as_columns(codes, candidates, rows, items)

@@ -94,7 +94,7 @@ def mine_columns(
             if limits.kind == MAXIMAL:
                 last, count = _take_greedily(bits, covers, items, depth, spent, size, limits)
                 frames[depth, _LAST] = last
-                if count and length + size - last <= limits.max_length:
+                if count and limits.min_length <= length + size - last <= limits.max_length:
                     for at in range(last, size):
                         held[length + at - last] = codes[items[depth, at]]
                     notes = note(notes, tally, held, length + size - last, count)
@@ -127,9 +127,10 @@ def mine_columns(
                     place -= 1
                 items[depth + 1, place], counts[place] = item, together
                 size += 1
-        if is_closed and length <= limits.max_length and (limits.kind == CLOSED or not size):
+        is_of_kind = is_closed and (limits.kind == CLOSED or not size)
+        if is_of_kind and limits.min_length <= length <= limits.max_length:
             notes = note(notes, tally, held, length, count)
-        if not is_closed or length >= limits.max_length:
+        if not (is_closed and limits.min_length - (size - spent) <= length < limits.max_length):
             spent = size
     return notes
 

@@ -12,6 +12,7 @@ USED, FOUND = 0, 1
 class Demand(NamedTuple):
     groups: Ints  # the group of each item of the first tree; 0 if no itemset starts from it
     min_counts: Longs  # by group
+    min_length: int
     max_length: int
     most_found: int  # in one group, by one task
     kind: int
@@ -27,6 +28,7 @@ class Limits(NamedTuple):
     """For the itemsets that grow from one item of the first tree."""
 
     min_count: int
+    min_length: int
     max_length: int
     ceiling: int  # for the tally
     kind: int
@@ -36,4 +38,6 @@ class Limits(NamedTuple):
 def limits_from(item: int, demand: Demand, progress: Progress) -> Limits:
     group = demand.groups[item]
     ceiling = progress.tally[FOUND] + demand.most_found - progress.found[group]
-    return Limits(demand.min_counts[group], demand.max_length, ceiling, demand.kind)
+    return Limits(
+        demand.min_counts[group], demand.min_length, demand.max_length, ceiling, demand.kind
+    )

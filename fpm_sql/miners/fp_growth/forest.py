@@ -147,7 +147,7 @@ class Forest:
         else:
             grow = partial(growth.mine, self._grown[0])
         kind = KINDS.index(wanted.kind)
-        demand = Demand(starts, min_counts, wanted.max_length, most, kind)
+        demand = Demand(starts, min_counts, wanted.min_length, wanted.max_length, most, kind)
         tasks = min(tasks, len(self._groups))
         tallies = np.zeros((tasks, _TALLY_WIDTH), np.int64)
         found = np.zeros((tasks, len(min_counts)), np.int64)
@@ -204,6 +204,6 @@ def warm_up(kind: str) -> None:
     forest.add(one - 1, one)
     zero = read_only(one - 1)
     tally(zero, zero, zero, 1, one.copy(), one.copy())
-    found = as_table(forest.mine(Wanted(kind, 1, 1), Coded(ones, ones).min_counts), 1)
+    found = as_table(forest.mine(Wanted(kind, 1, 1, 1), Coded(ones, ones).min_counts), 1)
     if kind == "all":
         splitting.splits(found, splitting.RuleLimits(0.0, 1, 1, 1), 1)

@@ -63,6 +63,8 @@ def mine(root: FpTree, first: int, stride: int, demand: Demand, progress: Progre
             elif seen[other, WEIGHT] >= limits.min_count:
                 met[at], met[frequent] = met[frequent], other
                 frequent += 1
+        if family.longest + frequent < limits.min_length:
+            frequent = 0
         kept = most_frequent_first(met[:frequent], seen)
         codes = np.empty(frequent, np.int32)
         for at in range(frequent):

@@ -92,7 +92,7 @@ def mine_masks(
             records = with_room(records, tally, MASK_BITS)
         family = Family(frames[depth, _FIRST_ROW], frames[depth, _ROWS], frames[depth, _LONGEST])
         family = extend(records, tally, family, codes[item], count)
-        if at == 0 or family.longest >= limits.max_length:
+        if at == 0 or not limits.min_length - at <= family.longest < limits.max_length:
             continue
 
         # The conditional pattern base: the paths that hold the item, cut to the earlier items.
@@ -120,7 +120,7 @@ def mine_masks(
                     place -= 1
                 items[depth + 1, place], counts[depth + 1, place] = other, together
                 frequent += 1
-        if frequent:
+        if frequent and family.longest + frequent >= limits.min_length:
             depth += 1
             _open(frames, depth, end, frequent, family)
     return records

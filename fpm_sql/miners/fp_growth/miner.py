@@ -28,12 +28,14 @@ class Wanted(NamedTuple):
     """A search in numbers."""
 
     kind: str
+    min_length: int
     max_length: int
     max_results: int
 
     @classmethod
     def of(cls, search: Search) -> "Wanted":
-        return cls(search.kind, cast(int, search.max_length), cast(int, search.max_results))
+        limits = cast(tuple[int, int], (search.max_length, search.max_results))
+        return cls(search.kind, search.min_length, *limits)
 
 
 class Survey(NamedTuple):
@@ -65,17 +67,17 @@ class Grower:
         self._threads = executor.options.threads or available_cores()
         self._reading = reading
         self._planted: Forest | None = None
-        self._surveys: dict[tuple[str, int], Survey] = {}
+        self._surveys: dict[Wanted, Survey] = {}
 
     def histogram(self, search: Search, budget: Budget) -> pa.Table:
         with refusing(self._executor, self._coding):
             survey = self._forest(search).survey(wanted := Wanted.of(search), budget)
-        self._surveys[wanted.kind, wanted.max_length] = survey
+        self._surveys[wanted._replace(max_results=0)] = survey
         return survey.histogram
 
     def mine(self, search: Search, coding: Coding, min_counts: Any) -> pa.Table:
         wanted = Wanted.of(search)
-        survey = self._surveys.get((wanted.kind, wanted.max_length))
+        survey = self._surveys.get(wanted._replace(max_results=0))
         if survey and (min_counts >= survey.min_counts).all():
             found = at_least(survey.found, min_counts[self._coded.groups_by_code])
             if len(found) <= wanted.max_results:

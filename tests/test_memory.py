@@ -1,0 +1,61 @@
+"""Results that are too large for memory, and inputs that are too large for the tree."""
+
+import errno
+import os
+
+import oracle
+import pytest
+from ways import COLUMNS, by_rule, counts, load
+
+from fpm_sql import Baskets, EngineError, memory
+
+BASKETS = [range(17), range(3), [20]]
+
+
+@pytest.fixture
+def files_made(monkeypatch):
+    """Nothing fits, so every large result goes to a mapped file."""
+    made, private_file = [], memory._private_file
+    monkeypatch.setattr(memory, "fits", lambda size, limit: False)
+    monkeypatch.setattr(memory, "_private_file", lambda: made.append(1) or private_file())
+    return made
+
+
+@pytest.mark.parametrize("algorithm", ["apriori", "fp-growth"])
+def test_mapped_itemsets_and_rules(files_made, algorithm):
+    connection = load(BASKETS)
+    baskets = Baskets(connection, **COLUMNS)
+    baskets.itemsets(min_count=1, algorithm=algorithm).to_table("found")
+    assert counts(connection.table("found").to_arrow_table()) == oracle.itemsets(BASKETS)
+    assert files_made
+    files_made.clear()
+    rules = baskets.rules(min_count=1, max_length=3, algorithm=algorithm)
+    assert by_rule(rules.to_arrow()).keys() == oracle.rules(BASKETS, max_length=3).keys()
+    assert files_made
+
+
+@pytest.mark.skipif(not hasattr(os, "posix_fallocate"), reason="the disk is not asked first")
+def test_a_full_disk_is_named(files_made, monkeypatch):
+    def refuse(*arguments):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "posix_fallocate", refuse)
+    with pytest.raises(EngineError, match=r"No space left on device\. Set TMPDIR"):
+        Baskets(load(BASKETS), **COLUMNS).itemsets(min_count=1, algorithm="fp-growth")
+
+
+def test_auto_leaves_a_tree_past_the_limit_to_sql():
+    baskets = Baskets(load([[1, 2]] * 100), **COLUMNS)
+    baskets.itemsets(min_count=1, algorithm="fp-growth")
+    algorithms = [
+        baskets.itemsets(min_count=1, memory_limit=size).run.algorithm for size in ("1kB", "1MB")
+    ]
+    assert algorithms == ["apriori", "fp-growth"]
+
+
+@pytest.mark.parametrize(
+    ("text", "size"),
+    [("2GB", 2 * 10**9), (" 1.5 GiB", 3 << 29), ("300m", 3 * 10**8), ("lots", None)],
+)
+def test_sizes(text, size):
+    assert memory.bytes_of(text) == size
