@@ -11,6 +11,8 @@ import pyarrow as pa
 
 
 def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
+    if not len(column):
+        return np.empty(0, str(column.type))
     array = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     if pa.types.is_boolean(array.type):
         return as_numpy(array.cast(pa.int8())).view(bool)
@@ -20,6 +22,10 @@ def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
 def as_arrow(values: Any) -> "pa.Array[Any]":
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
+
+
+def scalar(number: float, dtype: type = np.int32) -> "pa.Scalar[Any]":
+    return as_arrow(np.array([number], dtype))[0]
 
 
 def read_only(values: Any) -> Any:

@@ -89,6 +89,8 @@ class Executor:
                 return self._watch(job)
         except self.engine.errors as error:
             raise self._explained(error, "The database failed.") from None
+        except duckdb.Error as error:  # of a local engine beside a server
+            raise EngineError(f"The local DuckDB failed. {error}") from None
         except MemoryError:
             raise EngineError(OUT_OF_MEMORY) from None
 

@@ -80,6 +80,10 @@ def test_a_replica(postgres, cluster):
                     min_count=1, algorithm=algorithm, sort="lift"
                 )
                 assert found.to_arrow().to_pylist() == expected.to_pylist() != []
+        visits = Baskets(replica.address(), **COLUMNS, time="price").itemsets(
+            min_count=1, by="bytes"
+        )
+        assert visits.run.groups == 2
         with pytest.raises(
             InputError, match="needs temporary tables, and the server is a read-only"
         ):

@@ -9,10 +9,11 @@ import time
 
 import oracle
 import pytest
+import shops
 from conftest import ROOT
 from ways import COLUMNS, by_rule, counts, load, spelled
 
-from fpm_sql import Baskets, InputError, mining
+from fpm_sql import Baskets, InputError
 from fpm_sql.miners.fp_growth import parallel
 from fpm_sql.results.distributed import Distributed
 
@@ -46,7 +47,7 @@ def test_many_shares(spark, monkeypatch):
 
 @pytest.mark.parametrize("method", ["itemsets", "rules"])
 def test_a_large_result_stays_on_the_executors(spark, monkeypatch, method):
-    monkeypatch.setattr(mining, "MOST_ROWS_COLLECTED", 10)
+    monkeypatch.setattr("fpm_sql.mining.job.MOST_ROWS_COLLECTED", 10)
     expected = getattr(Baskets(load(SHOP), **COLUMNS), method)(min_count=3)
     before = checkpoints(spark.source)
     with (
@@ -60,6 +61,26 @@ def test_a_large_result_stays_on_the_executors(spark, monkeypatch, method):
         patch.undo()
         assert by_rule(found.to_arrow()) == by_rule(expected.to_arrow())
     assert checkpoints(spark.source) <= before
+
+
+@pytest.mark.parametrize("what", ["itemsets", "rules"])
+def test_combinations_on_the_executors(spark, monkeypatch, what):
+    def mine_there(connection, options):
+        for table in ("lines", "lookup"):
+            spark.copy(connection, table)
+        return spark.mine("fp-growth", what, **options)
+
+    monkeypatch.setattr("fpm_sql.mining.job.MOST_ROWS_COLLECTED", 0)
+    for seed in (13006, 13002):
+        shops.check(seed, what, mine_there)
+
+
+def test_counting_past_sparks_limit_on_recursive_rows(spark):
+    spark.source.sql(
+        "SELECT b.id AS basket, i.id AS item, 1 AS price FROM range(63000) b, range(11) i"
+    ).createOrReplaceTempView("lines")
+    found = spark.mine("fp-growth", min_support=1, max_length=6, customer="price")
+    assert (len(found), set(found["customers"].to_pylist())) == (1485, {1})
 
 
 def test_a_frames_own_table_is_never_replaced(spark):

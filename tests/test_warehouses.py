@@ -80,12 +80,15 @@ def test_combinations(warehouse, way, what):
             warehouse.copy(connection, table)
         return warehouse.mine(way, what, **options)
 
-    is_sql, first = " " in way, 1000 * len(way) + 500
-    seeds = range(
-        first, first + max(1, shops.SEEDS // (2 if warehouse.dialect == "postgres" else 12))
-    )
-    for seed in seeds:
-        shops.check(seed, what, mine_there, needs_threshold=is_sql)
+    # A run on Spark takes many seconds, and its `auto` is FP-growth.
+    seeds = shops.SEEDS // 2
+    if warehouse.dialect == "spark":
+        seeds = shops.SEEDS // 12 if way == "fp-growth" else int(way not in ("auto", "fpma-ss"))
+    if not seeds:
+        pytest.skip("left to PostgreSQL")
+    first = 1000 * len(way) + 500
+    for seed in range(first, first + seeds):
+        shops.check(seed, what, mine_there, needs_threshold=" " in way)
 
 
 def test_stored_results_recounts_and_recommendations(warehouse):

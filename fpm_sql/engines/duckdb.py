@@ -17,6 +17,7 @@ from fpm_sql.rendering import DUCKDB
 from fpm_sql.steps import Name, Verbatim
 
 Connection = duckdb.DuckDBPyConnection
+Error = duckdb.Error
 
 _RESERVED_DATABASE_NAMES = ("main", "temp", "system", "memory")
 # Files in this format open in every DuckDB that we support.

@@ -132,7 +132,11 @@ class Spark(Engine):
             free(self._checkpoints.pop(name))
 
     def register(self, name: str, table: Any) -> None:
-        frame = self.session.createDataFrame(table) if isinstance(table, pa.Table) else table
+        frame = table
+        if isinstance(table, pa.Table):  # Spark cannot take one that has no batch at all
+            frame = self.session.createDataFrame(
+                table if len(table) else table.schema.empty_table()
+            )
         self._views.append(name)
         frame.createOrReplaceTempView(name)
 

@@ -11,7 +11,7 @@ from fpm_sql.executor import Executor
 from fpm_sql.miners.choosing import Mined
 from fpm_sql.miners.fp_growth.parallel import PackedItemsets
 from fpm_sql.mining import grown_rules
-from fpm_sql.mining.job import MOST_ROWS_COLLECTED, Job
+from fpm_sql.mining.job import Job, are_few
 from fpm_sql.patterns import itemsets
 from fpm_sql.patterns.filters import Data, Filters
 from fpm_sql.results.distributed import Distributed
@@ -58,11 +58,11 @@ def _nearer(executor: Executor, found: Step | pa.Table | PackedItemsets) -> Step
     """Bring the itemsets from a server, unless they are many and on Spark."""
     dialect = executor.engine.renderer.dialect
     if isinstance(found, PackedItemsets):
-        return found.collect() if found.size <= MOST_ROWS_COLLECTED else found.step
+        return found.collect() if are_few(found.size) else found.step
     if not isinstance(found, Step) or dialect == "duckdb":
         return found
     found = found.stored(only_if=dialect == "spark")
-    is_few = dialect == "postgres" or executor.store(found) <= MOST_ROWS_COLLECTED
+    is_few = dialect == "postgres" or are_few(executor.store(found))
     return executor.fetch(found) if is_few else found
 
 

@@ -75,7 +75,7 @@ class Job:
         executor = executor or self.executor
         if executor.engine.renderer.dialect == "spark":
             rows, spark = rows.stored(), cast("Spark", executor.engine)
-            if (size := executor.store(rows)) > MOST_ROWS_COLLECTED:
+            if not are_few(size := executor.store(rows)):
                 frame = spark.keep(executor.scratch_name(rows))
                 return Distributed(frame, size, frame, frame.toArrow)
         return executor.fetch_result(rows)
@@ -116,6 +116,10 @@ class Job:
             notes=tuple(filter(None, self.notes)),
             **facts,
         )
+
+
+def are_few(rows: int) -> bool:
+    return rows <= MOST_ROWS_COLLECTED
 
 
 def on_source(source: Source, options: RunOptions, work: Callable[[Job], T]) -> T:

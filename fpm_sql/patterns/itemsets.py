@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpm_sql.arrays import as_arrow, first_members
+from fpm_sql.arrays import as_arrow, first_members, scalar
 from fpm_sql.patterns import refining
 from fpm_sql.patterns.filters import Data, Filters
 from fpm_sql.steps import Name, Snippet, Step, step
@@ -54,7 +54,9 @@ def in_arrow(found: pa.Table, baskets: Any, groups_by_code: Any, min_length: int
     columns |= {"items": found["codes"], "length": pc.list_value_length(found["codes"])}
     columns |= {"count": found["count"], "support": pc.divide(found["count"], divisor)}
     table = pa.table(columns)
-    return table.filter(pc.field("length") >= min_length) if min_length > 1 else table
+    if min_length == 1:
+        return table
+    return table.filter(pc.greater_equal(table["length"], scalar(min_length)))
 
 
 def _needs_ids(data: Data, filters: Filters) -> bool:

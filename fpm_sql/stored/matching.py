@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpm_sql.arrays import as_arrow, as_numpy
+from fpm_sql.arrays import as_arrow, as_numpy, scalar
 from fpm_sql.coding import Search, code
 from fpm_sql.mining.dictionaries import fetch_dictionaries
 from fpm_sql.mining.job import Job
@@ -43,7 +43,7 @@ def codes_in(other: Dictionary, dictionary: Dictionary) -> pa.Array:
     """For each item of a dictionary its code in the other, or 0."""
     texts = (own.table["text"].cast(pa.large_string()) for own in (dictionary, other))
     places = pc.index_in(next(texts), next(texts).combine_chunks())
-    return pc.add(places.fill_null(-1), 1).cast(pa.int32()).combine_chunks()
+    return as_arrow(as_numpy(pc.coalesce(places, scalar(-1))) + 1)
 
 
 def recoded(contents: Contents, dictionaries: dict[str, Dictionary]) -> Contents:

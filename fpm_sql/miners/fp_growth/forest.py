@@ -98,7 +98,7 @@ class Forest:
         # The groups stand in falling order, each with its most frequent item first.
         places = np.arange(len(self._groups)) - np.searchsorted(-self._groups, -self._groups)
         sizes = np.bincount(self._groups, minlength=len(floors))
-        found, histogram = [], HISTOGRAM.empty_table()
+        found, histogram = [], pa.Table.from_batches([], HISTOGRAM)
         wanted = wanted._replace(max_results=max(wanted.max_results, DEFAULT_MAX_RESULTS))
         while (is_open := done < sizes).any():
             is_tried = is_open & (
@@ -125,7 +125,7 @@ class Forest:
         histogram = pa.concat_tables([histogram, budget.proof_of(lowest)])
         return Survey(
             histogram,
-            pa.concat_tables([FOUND_SCHEMA.empty_table(), *found]),
+            pa.concat_tables([pa.Table.from_batches([], FOUND_SCHEMA), *found]),
             np.maximum(used, lowest - 1),
         )
 
