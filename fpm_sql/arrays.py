@@ -20,6 +20,8 @@ def as_numpy(column: "pa.Array[Any] | pa.ChunkedArray[Any]") -> Any:
 
 
 def as_arrow(values: Any) -> "pa.Array[Any]":
+    if values.dtype == bool:
+        return as_arrow(values.view(np.int8)).cast(pa.bool_())
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [None, pa.py_buffer(values)])
 

@@ -33,7 +33,7 @@ def test_the_demo_and_what_it_suggests(cli):
     done = cli("demo")
     suggestions = re.findall(r"^  fpm-sql (.*)$", done.stderr, re.MULTILINE)
     assert "tonic water" in done.stdout
-    assert len(suggestions) == 5
+    assert len(suggestions) == 7
     for suggestion in suggestions:
         cli(*shlex.split(suggestion))
 
@@ -46,9 +46,10 @@ def test_the_demo_keeps_off_other_files(cli, tmp_path):
 @pytest.mark.parametrize("command", sorted(set(commands.commands) - {"compare"}))
 def test_each_help_has_an_example_that_works(cli, shop, command):
     shop.rename(shop.with_name("demo_shop.duckdb"))
-    (example,) = re.findall(r"^ +fpm-sql (.*)$", cli(command, "--help").stdout, re.MULTILINE)
-    assert example.startswith(command)
-    cli(*shlex.split(example))
+    examples = re.findall(r"^ +fpm-sql (.*)$", cli(command, "--help").stdout, re.MULTILINE)
+    assert examples[-1].startswith(command)
+    for example in examples:
+        cli(*shlex.split(example))
 
 
 def test_help_loads_nothing_heavy():

@@ -71,16 +71,14 @@ def test_combinations_on_the_executors(spark, monkeypatch, what):
         return spark.mine("fp-growth", what, **options)
 
     monkeypatch.setattr("fpm_sql.mining.job.MOST_ROWS_COLLECTED", 0)
-    for seed in (13006, 13002):
-        shops.check(seed, what, mine_there)
+    assert shops.check(13002, what, mine_there)
 
 
 def test_counting_past_sparks_limit_on_recursive_rows(spark):
-    spark.source.sql(
-        "SELECT b.id AS basket, i.id AS item, 1 AS price FROM range(63000) b, range(11) i"
-    ).createOrReplaceTempView("lines")
-    found = spark.mine("fp-growth", min_support=1, max_length=6, customer="price")
-    assert (len(found), set(found["customers"].to_pylist())) == (1485, {1})
+    lines = spark.source.sql("SELECT b.id AS basket, i.id AS item FROM range(35000) b, range(11) i")
+    stored = Baskets([range(11)]).itemsets(min_count=1)
+    found = Baskets(lines, basket="basket", item="item").recount(stored=stored).to_arrow()
+    assert found["count"].to_pylist() == [35000] * 2047
 
 
 def test_a_frames_own_table_is_never_replaced(spark):

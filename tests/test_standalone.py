@@ -134,7 +134,7 @@ def test_uninstall_removes_only_ours(connection):
     fpm_sql.install(connection)
     assert set(macros(connection).values()) == {"fpm-sql macro, format 1"}
     connection.execute("CREATE OR REPLACE MACRO fpm_itemsets() AS TABLE SELECT 42")
-    assert fpm_sql.uninstall(connection) == ["fpm_rules"]
+    assert fpm_sql.uninstall(connection) == ["fpm_recommend", "fpm_rules"]
     assert macros(connection) == {"fpm_itemsets": None}
     assert connection.table("fpm_rules").fetchall() == [(42,)]
 

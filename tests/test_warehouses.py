@@ -91,6 +91,13 @@ def test_combinations(warehouse, way, what):
         shops.check(seed, what, mine_there, needs_threshold=" " in way)
 
 
+def test_a_search_from_anchors_past_the_pairs(warehouse):
+    found = warehouse.load(spelled("abc*2 b c")).mine(
+        "apriori", "rules", min_count=2, consequent="a"
+    )
+    assert counts(found).keys() == {(("b",), ("a",)), (("c",), ("a",)), (("b", "c"), ("a",))}
+
+
 def test_stored_results_recounts_and_recommendations(warehouse):
     lines, lookup = shops.shop(random.Random(5))
     connection = shops.load(lines * 2, lookup)

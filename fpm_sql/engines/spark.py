@@ -17,7 +17,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from fpm_sql.engines.base import Column, Engine
 from fpm_sql.errors import InputError
-from fpm_sql.rendering import SCRATCH_PREFIX, Renderer
+from fpm_sql.rendering import RECURSION_LIMITS, SCRATCH_PREFIX, Renderer
 from fpm_sql.steps import Name
 
 # Each type's family in DuckDB, where Arrow takes it unchanged.
@@ -142,13 +142,20 @@ class Spark(Engine):
 
     @contextmanager
     def transaction(self, *, commit: bool) -> Iterator[None]:
+        lenders = {name: self.session.conf.get(name) for name in RECURSION_LIMITS}
         try:
+            self._set(dict.fromkeys(RECURSION_LIMITS, "-1"))
             yield
         finally:
             # If the session has gone, so have its views.
             with suppress(*self.errors):
+                self._set(lenders)
                 for name in self._views[::-1]:
                     self.drop(name)
+
+    def _set(self, settings: dict[str, Any]) -> None:
+        for name, value in settings.items():
+            self.session.conf.set(name, value)
 
     def interrupt(self) -> None:
         with suppress(*self.errors):

@@ -39,6 +39,8 @@ _SPELLINGS = {
     },
     "spark": {
         "length": "size(_1)",
+        # From 1 to 0, a sequence would count down.
+        "series": "explode(filter(sequence(_1, _2), place -> _1 <= _2))",
         "bracket": "try_element_at(_1, _2)",
         "sublist": "slice(_1, _2, _3 - _2 + 1)",
         "list_sort": "sort_array(_1)",

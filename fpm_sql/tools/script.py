@@ -17,14 +17,14 @@ from fpm_sql.options.base import LARGEST_COUNT
 from fpm_sql.options.commands import RunOptions, ScriptOptions
 from fpm_sql.options.source import ExtraOptions
 from fpm_sql.patterns.filters import Data, Filters
-from fpm_sql.rendering import RENDERERS, SCRATCH_PREFIX, Renderer
+from fpm_sql.rendering import RECURSION_LIMITS, RENDERERS, SCRATCH_PREFIX, Renderer
 from fpm_sql.results import labels
 from fpm_sql.results.shape import ITEMS, Shape
 from fpm_sql.sources import preparing
 from fpm_sql.sources.lines import Lines, find_lines
 from fpm_sql.sources.named_items import as_given
 from fpm_sql.sources.opening import Source
-from fpm_sql.steps import Name, Snippet, Step, Value, given, step
+from fpm_sql.steps import Name, Snippet, Step, Value, given, read, step
 from fpm_sql.tools import standalone
 
 DEFAULT_LEVELS = 16
@@ -130,6 +130,10 @@ def _statements(parts: _Parts, options: ScriptOptions, renderer: Renderer) -> st
         "-- fails too, and never shows a cut result or that of an earlier run.\n"
         + "".join(f"DROP {kind} IF EXISTS {engine.scratch}{name};\n" for kind, name in scratch)
     ]
+    if renderer.dialect == "spark" and any(
+        "RECURSIVE" in read(t.file) for t in result.graph() if t.file
+    ):
+        texts.append("".join(f"SET {name} = -1;\n" for name in RECURSION_LIMITS))
     for table in tables:
         if table.file:
             texts.append(_heading(table) + _created(engine, table, "\n" + renderer.select(table)))

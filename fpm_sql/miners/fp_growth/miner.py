@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-import numpy as np
 import pyarrow as pa
 
 from fpm_sql.arrays import as_arrow, as_numpy, first_members, flattened
@@ -70,8 +69,11 @@ class Grower:
         self._surveys: dict[Wanted, Survey] = {}
 
     def histogram(self, search: Search, budget: Budget) -> pa.Table:
+        forest, wanted = self._forest(search), Wanted.of(search)
+        from fpm_sql.miners.fp_growth import surveying
+
         with refusing(self._executor, self._coding):
-            survey = self._forest(search).survey(wanted := Wanted.of(search), budget)
+            survey = surveying.survey(forest, wanted, budget)
         self._surveys[wanted._replace(max_results=0)] = survey
         return survey.histogram
 
@@ -153,7 +155,7 @@ class Grower:
 
 def at_least(found: pa.Table, min_counts_by_code: Any) -> pa.Table:
     is_kept = as_numpy(found["count"]) >= min_counts_by_code[first_members(found["codes"])]
-    return found if is_kept.all() else found.take(as_arrow(np.flatnonzero(is_kept)))
+    return found if is_kept.all() else found.filter(as_arrow(is_kept))
 
 
 @contextmanager

@@ -155,7 +155,9 @@ class _Job:
 
 
 def _count(wanted: Wanted, budget: Budget, forest: "Forest") -> Batches:
-    yield from forest.survey(wanted, budget).histogram.to_batches()
+    from fpm_sql.miners.fp_growth.surveying import survey
+
+    yield from survey(forest, wanted, budget).histogram.to_batches()
 
 
 def _mine(wanted: Wanted, min_counts: Any, forest: "Forest") -> Batches:
