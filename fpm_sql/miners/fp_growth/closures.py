@@ -11,11 +11,12 @@ import numpy as np
 
 from fpm_sql.miners.fp_growth.columns import as_columns, mine_columns, note
 from fpm_sql.miners.fp_growth.demands import CLOSED, FOUND, USED, Demand, Progress, limits_from
-from fpm_sql.miners.fp_growth.growth import LINES, WEIGHT, most_frequent_first
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, wide
+from fpm_sql.miners.fp_growth.growth import LINES, ONE_LINE, WEIGHT, most_frequent_first
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, leaf, prefetch, wide
 from fpm_sql.miners.fp_growth.tree import END, NODE, START
 
 _TIMES = 2
+_LOOKAHEAD = 6
 # Reading a line of a basket takes about as long as this many words of a column.
 _WORDS_PER_LINE = 6
 
@@ -51,6 +52,7 @@ def mine(root: Base, first: int, stride: int, demand: Demand, progress: Progress
     """Note the itemsets whose rarest item is `first`, `first + stride`, and so on."""
     notes = np.empty(1, np.int32)
     seen = np.zeros((len(root.codes), 2), np.int32)
+    both = seen.reshape(-1).view(np.int64)
     met = np.empty(len(root.codes) + 1, np.int32)
     renumbered = np.zeros(len(root.codes), np.int32)  # 0 for an item that is left out
     held = np.empty(len(root.codes), np.int32)  # the codes of the itemset in hand
@@ -70,7 +72,7 @@ def mine(root: Base, first: int, stride: int, demand: Demand, progress: Progress
                 lengths.pop()
                 continue
             next_items[-1] += 1
-            met_count = _count_pattern_base(base, item, seen, met)
+            met_count = _count_pattern_base(base, item, both, met)
             count = wide(seen[item, WEIGHT])
             is_closed, frequent = True, 0
             for at in range(met_count):
@@ -98,24 +100,25 @@ def mine(root: Base, first: int, stride: int, demand: Demand, progress: Progress
                         ends.append(candidates)
                         lengths.append(length)
             for at in range(met_count):
-                seen[met[at], WEIGHT] = seen[met[at], LINES] = 0
+                both[met[at]] = 0
         progress.found[demand.groups[start]] += tally[FOUND] - noted
     return notes[: tally[USED]]
 
 
-@helper
-def _count_pattern_base(base: Base, item: int, seen: Ints, met: Ints) -> int:
+@leaf
+def _count_pattern_base(base: Base, item: int, both: Longs, met: Ints) -> int:
     """Count the items in an item's baskets, and list those that are met."""
-    rows, items, met_count = base.rows, base.items, 0
+    rows, items, last, met_count = base.rows, base.items, len(base.holders) - 1, 0
     for holder in range(base.starts[item], base.starts[item + 1]):
         row = np.uint32(base.holders[holder])
-        weight = rows[row, _TIMES]
+        weight = rows[row, _TIMES] + ONE_LINE
+        prefetch(rows, base.holders[min(holder + 2 * _LOOKAHEAD, last)])
+        prefetch(items, rows[base.holders[min(holder + _LOOKAHEAD, last)], START])
         for at in range(np.uint32(rows[row, START]), np.uint32(rows[row, END])):
             other = np.uint32(items[at])
             met[np.uint32(met_count)] = other
-            met_count += seen[other, LINES] == 0
-            seen[other, WEIGHT] += weight
-            seen[other, LINES] += 1
+            met_count += both[other] == 0
+            both[other] += weight
     return met_count
 
 
@@ -158,7 +161,7 @@ def _cut(
     return codes, rows[:size], items
 
 
-@helper
+@leaf
 def _is_dense(kept: Ints, candidates: int, rows: int, seen: Ints) -> bool:
     """Whether columns of bits would count each candidate against each item sooner than rows."""
     lines = of_candidates = 0.0

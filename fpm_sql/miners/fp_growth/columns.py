@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fpm_sql.miners.fp_growth.demands import CLOSED, FOUND, MAXIMAL, USED, Limits, Progress
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, bit_count, helper, kernel
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, bit_count, helper, kernel, leaf
 
 # A frame is one itemset. Its items are the spent ones, and then its candidates, the rarest first.
 _ITEMS, _NEXT, _LAST, _LENGTH = range(4)
@@ -109,6 +109,14 @@ def mine_columns(
         is_closed, size, spent = True, 0, 0
         for at in range(frames[depth, _ITEMS]):
             item = items[depth, at]
+            if at < chosen and limits.kind == CLOSED:
+                # All that matters of a spent item is whether it is in every basket.
+                is_closed = _lacks(bits, item, covers, depth + 1)
+                if not is_closed:
+                    break
+                items[depth + 1, size] = item
+                size = spent = size + 1
+                continue
             together = count if at == chosen else _count(bits, item, covers, depth + 1)
             if together == count:
                 is_closed = at >= chosen
@@ -135,7 +143,7 @@ def mine_columns(
     return notes
 
 
-@helper
+@leaf
 def _take_greedily(
     bits: Longs, covers: Covers, items: Ints, depth: int, spent: int, size: int, limits: Limits
 ) -> tuple[int, int]:
@@ -159,7 +167,7 @@ def _take_greedily(
     return last, count
 
 
-@helper
+@leaf
 def _count(bits: Longs, item: int, covers: Covers, cover: int) -> int:
     own, row, count = np.uint32(item), np.uint32(cover), 0
     for at in range(np.uint64(covers.widths[row])):
@@ -168,7 +176,16 @@ def _count(bits: Longs, item: int, covers: Covers, cover: int) -> int:
     return count
 
 
-@helper
+@leaf
+def _lacks(bits: Longs, item: int, covers: Covers, cover: int) -> bool:
+    own, row = np.uint32(item), np.uint32(cover)
+    for at in range(np.uint64(covers.widths[row])):
+        if covers.bits[row, at] & ~bits[own, np.uint64(covers.words[row, at])]:
+            return True
+    return False
+
+
+@leaf
 def _narrow(bits: Longs, item: int, covers: Covers, cover: int, narrower: int) -> int:
     """Keep the baskets of a cover that hold the item, and count them."""
     own, row, to, width, count = np.uint32(item), np.uint32(cover), np.uint32(narrower), 0, 0

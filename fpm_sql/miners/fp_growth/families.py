@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fpm_sql.miners.fp_growth.demands import FOUND, GENERATORS, USED, Limits
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, leaf
 
 _FIRST_ROW, _ROWS, _CODE, _COUNT = range(4)
 
@@ -34,7 +34,7 @@ def with_room(records: Ints, tally: Longs, more: int) -> Ints:
     return larger
 
 
-@helper
+@leaf
 def extend(records: Ints, tally: Longs, family: Family, code: int, count: int) -> Family:
     """Note the family with one more item, which starts a new family."""
     record, first_new_row = tally[USED], tally[FOUND] + 1
@@ -47,7 +47,7 @@ def extend(records: Ints, tally: Longs, family: Family, code: int, count: int) -
     return Family(first_new_row, family.rows, family.longest + 1)
 
 
-@helper
+@leaf
 def double(
     records: Ints, tally: Longs, family: Family, code: int, count: int, limits: Limits
 ) -> Family:

@@ -22,7 +22,8 @@ from fpm_sql.miners.fp_growth.tree import FpTree
 from fpm_sql.options.search import KINDS
 
 T = TypeVar("T")
-_TASKS_PER_THREAD = 12
+# Each task costs a little in Python, which a small job notices.
+_TASKS_PER_THREAD, _FEW_TASKS_PER_THREAD, _FEW_LINES = 12, 4, 300_000
 _POLL_SECONDS = 0.02
 # Each task's tally has a cache line to itself.
 _TALLY_WIDTH = 16
@@ -60,6 +61,7 @@ class Forest:
         self._planting = Planting(codes, baskets, lines)
         self._ranks = np.arange(len(items) + 1, dtype=np.int32)
         self.threads = threads
+        self._tasks_per_thread = _TASKS_PER_THREAD if lines > _FEW_LINES else _FEW_TASKS_PER_THREAD
         self._checkpoint = checkpoint
         self._stop = np.zeros(1, np.int32)
         self._tasks, self._finished = 1, list[int]()
@@ -77,7 +79,7 @@ class Forest:
         return len(self._finished) / self._tasks if self._finished else None
 
     def mine(self, wanted: Wanted, min_counts: Any) -> list[Notes]:
-        tasks = self.threads * _TASKS_PER_THREAD
+        tasks = self.threads * self._tasks_per_thread
         return self.attempt(wanted, self.groups, min_counts, tasks, wanted.max_results).notes
 
     @cached_property

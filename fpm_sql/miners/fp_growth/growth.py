@@ -1,5 +1,7 @@
 """Pattern growth (Han, Pei and Yin, 2000): mine each item's conditional pattern base in turn."""
 
+import sys
+
 import numpy as np
 
 from fpm_sql.miners.fp_growth.demands import FOUND, GENERATORS, USED, Demand, Progress, limits_from
@@ -9,11 +11,13 @@ from fpm_sql.miners.fp_growth.families import (
     extend,
     with_room,
 )
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, prefetch, wide
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, kernel, leaf, prefetch, wide
 from fpm_sql.miners.fp_growth.masks import MASK_BITS, Stack, mine_masks, new_stack
 from fpm_sql.miners.fp_growth.tree import COUNT, PATH, FpTree, Occurrences, grow_tree
 
-WEIGHT, LINES = 0, 1
+# An item's weight and lines stand side by side, so that one addition to both as a long counts it.
+WEIGHT, LINES = (0, 1) if sys.byteorder == "little" else (1, 0)
+ONE_LINE = 1 << 32
 # How many nodes ahead a loop asks for the memory of a path.
 _LOOKAHEAD = 12
 
@@ -24,6 +28,7 @@ def mine(root: FpTree, first: int, stride: int, demand: Demand, progress: Progre
     records = np.empty((1, 4), np.int32)
     stack = new_stack(wide(1))
     seen = np.zeros((len(root.codes), 2), np.int32)
+    both = seen.reshape(-1).view(np.int64)
     met = np.empty(len(root.codes) + 1, np.int32)
     renumbered = np.zeros(len(root.codes), np.int32)  # 0 for an item that is left out
     bits = np.zeros(len(root.codes), np.int64)
@@ -53,7 +58,7 @@ def mine(root: FpTree, first: int, stride: int, demand: Demand, progress: Progre
         if family.longest >= limits.max_length:
             continue
 
-        met_count = _count_pattern_base(tree, item, seen, met)
+        met_count = _count_pattern_base(tree, item, both, met)
         can_double = family.longest + met_count <= limits.max_length or limits.kind == GENERATORS
         frequent = 0
         for at in range(met_count):
@@ -89,30 +94,29 @@ def mine(root: FpTree, first: int, stride: int, demand: Demand, progress: Progre
             rows = _as_masks(tree, item, kept, seen, bits, stack)
             records = mine_masks(stack, rows, codes, family, limits, records, tally, stop)
         for at in range(met_count):
-            seen[met[at], WEIGHT] = seen[met[at], LINES] = 0
+            both[met[at]] = 0
     return records[: tally[USED]]
 
 
-@helper
+@leaf
 def _path_start(tree: FpTree, node: int) -> np.uint32:
     """Where a node's prefix path starts. Indexing is quicker with an unsigned number."""
     prefetch(tree.paths, tree.nodes[min(node + _LOOKAHEAD, len(tree.nodes) - 1), PATH])
     return np.uint32(tree.nodes[node, PATH])
 
 
-@helper
-def _count_pattern_base(tree: FpTree, item: int, seen: Ints, met: Ints) -> int:
+@leaf
+def _count_pattern_base(tree: FpTree, item: int, both: Longs, met: Ints) -> int:
     """Count the items on the prefix paths of an item's nodes, and list those that are met."""
     nodes, paths = tree.nodes, tree.paths
     met_count = 0
     for node in range(tree.header[item], tree.header[item + 1]):
-        at, weight = _path_start(tree, node), nodes[node, COUNT]
+        at, weight = _path_start(tree, node), nodes[node, COUNT] + ONE_LINE
         while paths[at] != item:
             other = np.uint32(paths[at])
             met[np.uint32(met_count)] = other
-            met_count += seen[other, LINES] == 0
-            seen[other, WEIGHT] += weight
-            seen[other, LINES] += 1
+            met_count += both[other] == 0
+            both[other] += weight
             at = np.uint32(at + 1)
     return met_count
 
@@ -128,7 +132,7 @@ def most_frequent_first(items: Ints, seen: Ints) -> Longs:
     return keys
 
 
-@helper
+@leaf
 def _as_masks(tree: FpTree, item: int, kept: Longs, seen: Ints, bits: Longs, stack: Stack) -> int:
     """Put an item's conditional pattern base at the bottom of the stack, and give its rows."""
     nodes, paths = tree.nodes, tree.paths

@@ -16,6 +16,7 @@ Ints = NDArray[np.int32]
 Longs = NDArray[np.int64]
 # Numba compiles a function again for each literal and each width of integer that it is given.
 wide = cast(Callable[[Any], int], np.int64)
+_HELPER = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 Function = TypeVar("Function", bound=Callable[..., object])
 
 
@@ -33,8 +34,12 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A function that only kernels call. It is cached as a part of them."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_HELPER)(function))
+
+
+def leaf(function: Function) -> Function:
+    """A helper for inner loops. It makes no array, so it needs no counts of references."""
+    return cast(Function, numba.njit(**_HELPER, _nrt=False, forceinline=True)(function))
 
 
 def _prefetch(typing_context: Any, array: Any, row: Any) -> Any:

@@ -14,7 +14,7 @@ from fpm_sql.miners.fp_growth.families import (
     extend,
     with_room,
 )
-from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper
+from fpm_sql.miners.fp_growth.jit import Ints, Longs, helper, leaf
 
 MASK_BITS = 64
 # The columns of a frame: one conditional pattern base, and how far it has been mined.
@@ -47,7 +47,7 @@ def new_stack(rows: int) -> Stack:
     )
 
 
-@helper
+@leaf
 def merge(masks: Longs, weights: Longs, slots: Ints, start: int, end: int) -> int:
     """Merge equal masks in a range, as far as one probe of a hash table finds them."""
     slot_mask = 1023 if end - start < 512 else len(slots) - 1
@@ -126,7 +126,7 @@ def mine_masks(
     return records
 
 
-@helper
+@leaf
 def _open(frames: Longs, depth: int, end: int, items: int, family: Family) -> None:
     frames[depth, _END], frames[depth, _ITEMS] = end, items
     frames[depth, _NEXT] = frames[depth, _DONE] = 0
