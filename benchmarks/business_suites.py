@@ -1,6 +1,7 @@
 """Groups, money, customers and recommendations, beside what people write by hand."""
 
 import heapq
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -20,7 +21,7 @@ GROUPS = [Workload("stores_generated_5M_1000", 10), Workload("stores_retail", 4)
 WORTH = [
     Workload(f"priced_{table}", 10_000, task=task)
     for task in ("value", "customer")
-    for table in ("online_retail", "retail", "mushroom")
+    for table in ("online_retail", "mushroom")
 ]
 RECOMMENDING = [Workload("T10I4D100K", 21, task="pairs"), Workload("T10I4D100K", 50, task="longer")]
 _HAND_WRITTEN = """
@@ -38,6 +39,7 @@ SELECT * FROM numbered JOIN (SELECT id, {total} FROM held GROUP BY id) USING (id
 _LIMIT, _RULES, _BASKETS = 10, 100_000, 100_000
 # The Python loop would take minutes over them all.
 _LOOPED = 3000
+_SEEDS = range(1, 6)
 
 
 def by_store(connection: Connection, workload: Workload, method: str) -> by.AsRows:
@@ -205,22 +207,25 @@ def backtests(data: Path) -> Iterator[Row]:
         "Groceries": (fpm_sql.Baskets(data / "shops/groceries.csv"), None),
         "Bakery": (fpm_sql.Baskets(data / "shops/bakery.csv", where="Item <> 'NONE'"), None),
     }
-    variants = {
-        "--fill": {"fill": True},
-        "--max-length 3 --min-count 30": {"max_length": 3, "min_count": 30},
-    }
     for name, (baskets, time) in shops.items():
         for limit in (5, 10):
             shared = {"evaluate": True, "limit": limit, "split_by": time, "quiet": True}
-            rules, popular = baskets.recommend(**shared).to_arrow().to_pylist()
-            row: Row = {"Data": name, "K": str(limit), "Baskets": f"{rules['baskets']:,}"}
-            row |= {
-                "Most popular": f"{popular['hit_rate']:.1%}",
-                "Default": f"**{rules['hit_rate']:.1%}**",
+            runs = [
+                baskets.recommend(seed=seed, **shared).to_arrow().to_pylist() for seed in _SEEDS
+            ]
+            rules, popular = zip(*runs, strict=True)
+            wins = sum(own["hits"] > other["hits"] for own, other in runs)
+            yield {
+                "Data": name,
+                "K": str(limit),
+                "Test baskets": f"{rules[0]['baskets']:,}",
+                "Most popular": _mean(popular, "hit_rate"),
+                "Rules": _mean(rules, "hit_rate"),
+                "Seeds that rules win": f"{wins} of {len(runs)}",
+                "Coverage": _mean(rules, "coverage"),
+                "Item coverage": _mean(rules, "item_coverage"),
             }
-            row["Coverage"] = f"{rules['coverage']:.1%}"
-            row["Items suggested"] = f"{rules['item_coverage']:.1%}"
-            for flags, options in variants.items():
-                (own, _) = baskets.recommend(**shared, **options).to_arrow().to_pylist()
-                row[f"`{flags}`"] = f"{own['hit_rate']:.1%}"
-            yield row
+
+
+def _mean(runs: tuple[dict[str, Any], ...], column: str) -> str:
+    return f"{statistics.mean(run[column] for run in runs):.1%}"

@@ -18,7 +18,7 @@ from contenders import AsRows
 from workloads import Workload
 
 Contender = Callable[[duckdb.DuckDBPyConnection, Workload, str], AsRows]
-_RUNS = 9
+_RUNS, _TURNS = 9, 21
 _ENOUGH_SECONDS = 1.5
 # A run this long is not repeated, so it has no warm-up either.
 _LONG_SECONDS = 4
@@ -87,7 +87,7 @@ class Race:
                     sys.exit(f"{self.workload}: {contender.__name__} {method} has died")
             try:
                 return job.get()
-            except MemoryError:
+            except (MemoryError, duckdb.OutOfMemoryException):
                 return Measurement(method, 0)
 
 
@@ -102,6 +102,17 @@ def timed(job: Callable[[], Any], warm_up: bool = True) -> tuple[float, Any]:
         if warm_up and times[0] < _LONG_SECONDS:
             times, warm_up = [], False
     return statistics.median(times), result
+
+
+def in_turns(*jobs: Callable[[], Any]) -> list[float]:
+    """The median time of each job, to its result in Arrow. A slow moment then slows them all."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(_TURNS):
+        for job, own in zip(jobs, times, strict=True):
+            started = time.perf_counter()
+            job().to_arrow()
+            own.append(time.perf_counter() - started)
+    return list(map(statistics.median, times))
 
 
 def fingerprint(rows: pa.Table) -> tuple[int, int]:

@@ -1,10 +1,11 @@
 """A row for each workload: fpm-sql beside its peers, or beside itself."""
 
 from dataclasses import replace
+from functools import partial
 
 import contenders as by
-from duckdb import DuckDBPyConnection as Connection
-from measuring import Measurement, Race
+import duckdb
+from measuring import Measurement, Race, in_turns, load_kernels
 from tables import Ratio, Row
 from workloads import Workload
 
@@ -119,27 +120,17 @@ def sql(race: Race) -> Row:
     }
 
 
-def without_threshold(connection: Connection, workload: Workload, method: str) -> by.AsRows:
-    found = by.baskets(connection, workload).itemsets(top=1000 if workload.task == "top" else None)
-    table = found.to_arrow()
-    return lambda: table
-
-
 def thresholds(race: Race) -> Row:
-    import duckdb
-
+    """Both sides are ours and are short, so they take turns in one process."""
+    load_kernels()
     row: Row = {}
-    for task, name in (("top", "--top 1000"), ("all", "Automatic")):
-        with duckdb.connect(race.database, read_only=True) as connection:
-            data = by.baskets(connection, race.workload)
-            count = data.itemsets(top=1000 if task == "top" else None, quiet=True).run.min_count
-        own = Race(race.database, Workload(race.workload.table, count))
-        known = own.best(by.ours, "auto")
-        own.workload = replace(own.workload, task=task)
-        # A run at the threshold has the ties that --top cuts.
-        found = own.best(without_threshold, "auto", is_checked=task == "all")
-        row |= {name: f"{found.time} at {count:,}", f"{name}, known": known.time}
-        row[f"{name} over known"] = _ratio(known, found)
+    with duckdb.connect(race.database, read_only=True) as connection:
+        mine = partial(by.baskets(connection, race.workload).itemsets, quiet=True)
+        for top, name in ((1000, "--top 1000"), (None, "Automatic")):
+            count = mine(top=top).run.min_count
+            found, known = in_turns(partial(mine, top=top), partial(mine, min_count=count))
+            row |= {name: f"{found:.3f} s at {count:,}", f"{name}, known": f"{known:.3f} s"}
+            row[f"{name} over known"] = Ratio(found / known)
     return row
 
 

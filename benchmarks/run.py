@@ -119,7 +119,7 @@ def main() -> None:
             workloads = [w for w in workloads if w.table in (arguments.only or [w.table])]
             build(database, arguments.data, {workload.table for workload in workloads})
             results[suite] = print_table(rows_of(database, workloads))
-    if not arguments.only:
+    if not arguments.only and any(target.suite in results for target in TARGETS):
         print("\n## targets")
         print_table(verdicts(TARGETS, results))
     if arguments.chart:

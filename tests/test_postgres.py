@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import servers
@@ -183,6 +184,14 @@ def test_a_password_is_never_shown(cli, analyst, cluster, tmp_path):
     assert not [done.args for done in shown if PASSWORD in done.stdout + done.stderr]
     assert PASSWORD.encode() not in (tmp_path / "found.parquet").read_bytes()
     assert PASSWORD not in repr(vars(Baskets(analyst, **COLUMNS)))
+
+
+def test_the_password_of_a_stored_result_is_not_recorded(postgres, cluster):
+    Baskets(postgres.load(spelled("ab")).source, **COLUMNS).rules(min_count=1).to_table("rules")
+    stored = f"{cluster.address()}?password=hunter2"
+    Baskets([["a"]]).recount(stored=stored).to_file("found.parquet")
+    assert b"password=***" in Path("found.parquet").read_bytes()
+    assert b"hunter2" not in Path("found.parquet").read_bytes()
 
 
 def test_an_unreachable_server(cli, tmp_path):

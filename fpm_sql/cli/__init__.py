@@ -1,5 +1,6 @@
 """The command line: exit statuses, and one clear message for each failure."""
 
+import gc
 import io
 import os
 import signal
@@ -16,6 +17,8 @@ _INTERRUPTED = 130
 def main() -> NoReturn:
     # A polite kill cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports and SQL trees make many objects and little garbage.
+    gc.set_threshold(200_000)
     try:
         status = _run()
     except KeyboardInterrupt:

@@ -35,6 +35,8 @@ def rows_of(job: Job, mined: Mined, filters: Filters) -> pa.Table | Distributed:
     )
     if isinstance(found, pa.Table):
         if is_plain:
+            if filters.top:
+                found = itemsets.top_in_arrow(found, coded.groups_by_code, filters)
             return finish(found)
         executor, data = executor.local, _bridged(data, executor, mined)
         made = (
@@ -46,7 +48,11 @@ def rows_of(job: Job, mined: Mined, filters: Filters) -> pa.Table | Distributed:
             return made
         found = executor.register("found", found)
     rows, packed = patterns.in_sql(found, data, filters, is_of_kind=is_of_kind), mined.found
-    if not (is_plain and isinstance(packed, PackedItemsets) and filters.min_length == 1):
+    if (
+        not (is_plain and isinstance(packed, PackedItemsets))
+        or filters.top
+        or filters.min_length > 1
+    ):
         return job.rows_of(rows, executor)
     # They are stored already, and lack only columns that are cheap to add on demand.
     spark = cast("Spark", executor.engine)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import pyarrow as pa
 
 from fpm_sql.coding import Coding, Constraints
-from fpm_sql.errors import InputError
+from fpm_sql.errors import InputError, redacted
 from fpm_sql.executor import Executor, run_on
 from fpm_sql.miners.coded import Coded
 from fpm_sql.mining.dictionaries import fetch_dictionaries
@@ -157,8 +157,7 @@ def shaped(shape: Shape, lines: Lines, sort: str | None) -> Shape:
 
 
 def _recorded(value: Any) -> Any:
-    """A lookup or a stored result may be a whole table in memory."""
-    is_plain = value is None or isinstance(value, str | int | float | tuple)
-    return (
-        value if is_plain else os.fspath(value) if isinstance(value, os.PathLike) else "in memory"
-    )
+    """A lookup or a stored result may be a whole table in memory, or an address with a password."""
+    if isinstance(value, str | os.PathLike):
+        return redacted(os.fspath(value))
+    return value if value is None or isinstance(value, int | float | tuple) else "in memory"

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fpm_sql.arrays import as_arrow, first_members, scalar
+from fpm_sql.arrays import as_arrow, as_numpy, first_members, scalar
 from fpm_sql.patterns import refining
 from fpm_sql.patterns.filters import Data, Filters
 from fpm_sql.steps import Name, Snippet, Step, step
@@ -41,8 +41,8 @@ def in_sql(found: Step, data: Data, filters: Filters) -> Step:
 
 
 def is_plain(data: Data, filters: Filters) -> bool:
-    """Whether what FP-growth found lacks nothing but the columns that `in_arrow` adds."""
-    return not (filters.top or _needs_ids(data, filters))
+    """Whether what FP-growth found needs only `top_in_arrow` and `in_arrow`."""
+    return not _needs_ids(data, filters)
 
 
 def in_arrow(found: pa.Table, baskets: Any, groups_by_code: Any, min_length: int) -> pa.Table:
@@ -57,6 +57,21 @@ def in_arrow(found: pa.Table, baskets: Any, groups_by_code: Any, min_length: int
     if min_length == 1:
         return table
     return table.filter(pc.greater_equal(table["length"], scalar(min_length)))
+
+
+def top_in_arrow(found: pa.Table, groups_by_code: Any, filters: Filters) -> pa.Table:
+    """What `top.sql` keeps. Only the itemsets that tie for a group's last places are sorted."""
+    lengths, counts = as_numpy(pc.list_value_length(found["codes"])), as_numpy(found["count"])
+    rows = np.flatnonzero(lengths >= filters.min_length)
+    keys = groups_by_code[first_members(found["codes"])[rows]].astype(np.int64) << 32
+    order = np.argsort(keys - counts[rows])
+    rows, groups, keys = rows[order], keys[order], (keys - counts[rows])[order]
+    ends = np.searchsorted(groups, groups) + filters.top
+    is_tied = (np.searchsorted(keys, keys) < ends) & (np.searchsorted(keys, keys, "right") > ends)
+    tied = found["codes"].take(as_arrow(rows[is_tied])).to_pylist()
+    ties = sorted(zip(keys[is_tied].tolist(), tied, rows[is_tied].tolist(), strict=True))
+    rows[is_tied] = [row for *_, row in ties]
+    return found.take(as_arrow(rows[np.arange(len(rows)) < ends]))
 
 
 def _needs_ids(data: Data, filters: Filters) -> bool:

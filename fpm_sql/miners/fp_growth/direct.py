@@ -58,9 +58,9 @@ def read(executor: Executor, lines: Lines, coding: Coding) -> Reading | None:
     is_plain = lines.key_kind in _KINDS and lines.item.kind in _KINDS
     if not is_plain or executor.options.memory_limit or coding.search.constraints != Constraints():
         return None
-    if (table := _fetched(executor, coding)) is None or table["basket"].null_count:
+    table = _fetched(executor, coding)
+    if table is None or table["basket"].null_count or pa.string_view() in table.schema.types:
         return None
-    from fpm_sql.miners.fp_growth.planting import tally
 
     item_type = table["item"].type
     with ThreadPoolExecutor(1) as pool:
@@ -69,12 +69,12 @@ def read(executor: Executor, lines: Lines, coding: Coding) -> Reading | None:
     groups = _numbered(table["grp"]) if coding.groups else None
     del table
     cells = _within(groups, items) if groups else items
-    found, groups_of_baskets = np.zeros(cells.span, np.int32), np.zeros(baskets.span, np.int32)
-    if not _tallied(tally, baskets, cells, groups, found, groups_of_baskets):
+    if (tallied := _tallied(baskets, cells, groups)) is None:
         assert groups is not None
         baskets = _within(groups, baskets)
-        found, groups_of_baskets = np.zeros_like(found), np.zeros(baskets.span, np.int32)
-        _tallied(tally, baskets, cells, groups, found, groups_of_baskets)
+        tallied = _tallied(baskets, cells, groups)
+    assert tallied is not None
+    found, groups_of_baskets = tallied
 
     met = np.flatnonzero(found)
     own_groups, own_items = np.ones(len(met), np.int64), met
@@ -112,7 +112,7 @@ def _fetched(executor: Executor, coding: Coding) -> pa.Table | None:
         executor.stream(step("fp_growth/raw_lines", lines=coding.lines), keep)
     except _TooLarge:
         return None
-    return pa.Table.from_batches(filter(len, batches)) if size and any(map(len, batches)) else None
+    return pa.Table.from_batches(filter(len, batches)) if any(map(len, batches)) else None
 
 
 def _numbered(column: pa.ChunkedArray, *, has_runs: bool = False) -> _Numbered:
@@ -145,19 +145,18 @@ def _within(groups: _Numbered, column: _Numbered) -> _Numbered:
 
 
 def _tallied(
-    tally: Any,
-    baskets: _Numbered,
-    items: _Numbered,
-    groups: _Numbered | None,
-    found: Any,
-    owners: Any,
-) -> bool:
-    no_groups = np.zeros(0, np.int32)
+    baskets: _Numbered, items: _Numbered, groups: _Numbered | None
+) -> tuple[Any, Any] | None:
+    """The lines of each item and the group of each basket. None if a key is in two groups."""
+    from fpm_sql.miners.fp_growth.planting import tally
+
+    lines, owners = np.zeros(items.span, np.int32), np.zeros(baskets.span, np.int32)
     for at, numbers in enumerate(baskets.batches):
-        own = (numbers, items.batches[at], groups.batches[at] if groups else no_groups)
-        if not tally(*map(read_only, own), groups.lowest if groups else 1, found, owners):
-            return False
-    return True
+        own_groups = groups.batches[at] if groups else numbers[:0]
+        given = (read_only(numbers), read_only(items.batches[at]), read_only(own_groups))
+        if not tally(*given, groups.lowest if groups else 1, lines, owners):
+            return None
+    return lines, owners
 
 
 def _totals(

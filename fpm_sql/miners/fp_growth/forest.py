@@ -55,6 +55,7 @@ class Forest:
         places = len(items) - as_numpy(items["rank"])
         codes, self.groups = np.empty(len(items), np.int32), np.empty(len(items), np.int32)
         codes[places] = as_numpy(items["code"])
+        self.lines = as_numpy(items["lines"])[codes - 1]
         is_start = as_numpy(items["is_anchor"]) if "is_anchor" in items.column_names else 1
         self.groups[places] = coded.groups_by_code[1:] * is_start
         self.coded, self._share, self._shares = coded, share, shares
@@ -155,7 +156,7 @@ class Forest:
 def warm_up(kind: str) -> None:
     """Compile the kernels, or load them from the cache, by mining one line."""
     one = np.ones(1, np.int32)
-    ones = pa.table(dict.fromkeys(("code", "rank", "threshold"), as_arrow(one)))
+    ones = pa.table(dict.fromkeys(("code", "rank", "lines", "threshold"), as_arrow(one)))
     forest = Forest(Coded(ones, ones), 1, 1, 1, lambda: None)
     forest.add(one - 1, one)
     zero = read_only(one - 1)

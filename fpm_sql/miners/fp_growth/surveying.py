@@ -33,8 +33,14 @@ def survey(forest: Forest, wanted: Wanted, budget: Budget) -> Survey:
 
     # From here on, every array is by group.
     floors = lowest = highest_used = forest.coded.min_counts
-    items, is_cut = np.bincount(groups, minlength=len(floors)), np.zeros(len(floors), bool)
+    is_cut = np.zeros(len(floors), bool)
     done, turn = np.zeros_like(floors), np.full_like(floors, _FIRST_TURN)
+    items, counts_singles = np.bincount(groups, minlength=len(floors)), wanted.kind == "all"
+    if counts_singles and budget.min_length == 1:
+        # Single items cost nothing to find, and on sparse data they take much of a budget.
+        singles = forest.attempt(wanted._replace(max_length=1), groups, floors, 1, len(groups))
+        histogram = budget.histogram(as_table(singles.notes, threads), by_code)
+        lowest = budget.lowest_counts(histogram, floors)
     while (is_open := done < items).any():
         is_tried = is_open & (np.cumsum(is_open) <= _MOST_ATTEMPTED // most // threads + 1)
         # One count lower also finds the ties at the end of the budget, if they are not many.
@@ -43,6 +49,7 @@ def survey(forest: Forest, wanted: Wanted, budget: Budget) -> Survey:
         attempt = forest.attempt(wanted, groups * is_due, used, threads, most)
         new = as_table(attempt.notes, threads)
         counted = budget.histogram(new, by_code)
+        counted = counted.filter(as_arrow(as_numpy(counted["length"]) > counts_singles))
         raised = budget.lowest_counts(pa.concat_tables([histogram, counted]), lowest)
 
         was_cut, is_cut = is_cut, np.where(is_tried, (attempt.found > most).any(axis=0), is_cut)
@@ -55,6 +62,7 @@ def survey(forest: Forest, wanted: Wanted, budget: Budget) -> Survey:
         found = pa.concat_tables([found, at_least(new, kept_from[by_code])])
         highest_used = np.where(is_whole, np.maximum(highest_used, used), highest_used)
         done, turn = done + turn * is_whole, np.where(is_whole, turn * _TURN_GROWTH, turn)
+        items = np.bincount(groups[forest.lines >= lowest[groups] - 1], minlength=len(floors))
 
     histogram = pa.concat_tables([histogram, budget.proof_of(lowest)])
     return Survey(histogram, found, np.maximum(highest_used, lowest - 1))
