@@ -65,7 +65,7 @@ def test_tables_2_to_7(executor, algorithm):
     assert counted(executor, joined).keys() == TABLE_4.keys()
     assert counted(executor, plan.pairs.frequent) == TABLE_5
 
-    third = next(plan.longer_levels())
+    third = next(plan.longer_levels(plan.pairs))
     assert counted(executor, third.candidates).keys() == TABLE_6.keys()
     assert counted(executor, third.frequent.reads["counted"]) == TABLE_6
     assert counted(executor, third.frequent) == TABLE_6
