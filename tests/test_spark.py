@@ -74,6 +74,12 @@ def test_combinations_on_the_executors(spark, monkeypatch, what):
     assert shops.check(13002, what, mine_there)
 
 
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+def test_kinds_across_shares(spark, kind):
+    expected = Baskets(load(SHOP), **COLUMNS).itemsets(min_count=2, kind=kind).to_arrow()
+    assert counts(spark.load(SHOP).mine("fp-growth", min_count=2, kind=kind)) == counts(expected)
+
+
 def test_counting_past_sparks_limit_on_recursive_rows(spark):
     lines = spark.source.sql("SELECT b.id AS basket, i.id AS item FROM range(35000) b, range(11) i")
     stored = Baskets([range(11)]).itemsets(min_count=1)

@@ -80,7 +80,7 @@ class SparkGrower:
             miner.refusing(executor, coding),
             executor.traced(coding.coded_baskets, select, select) as rows,
         ):
-            parcels = self._spark.frame(select).mapInArrow(job.deal, _PARCELS)
+            parcels = self._spark.frame(select).mapInArrow(partial(job.deal, kind), _PARCELS)
             shares = parcels.repartitionById(job.shares, "share")
             try:
                 yield shares.mapInArrow(partial(job.plant, kind, work), schema), rows
@@ -117,7 +117,7 @@ class _Job:
     coded: Coded
     shares: int
 
-    def deal(self, batches: Batches) -> Batches:
+    def deal(self, kind: str, batches: Batches) -> Batches:
         """Make a parcel of lines for each share from each run of baskets."""
         for run in _runs(batches):
             numbers, ranks = flattened(run)
@@ -130,7 +130,8 @@ class _Job:
                 rarest = np.full(len(holders), len(self.coded.items), np.int32)
                 np.minimum.at(rarest, place, ranks[own])
                 held_numbers, held_ranks = flattened(run.take(as_arrow(holders)))
-                is_kept = held_ranks >= rarest[held_numbers]
+                # A rarer item can still keep an itemset from being closed or maximal.
+                is_kept = (held_ranks >= rarest[held_numbers]) | (kind in ("closed", "maximal"))
                 yield _parcel(share, held_numbers[is_kept], held_ranks[is_kept])
 
     def plant(self, kind: str, work: Callable[["Forest"], Batches], batches: Batches) -> Batches:
